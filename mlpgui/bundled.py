@@ -1,0 +1,10 @@
+"""Finds the folders that ship with the program."""
+
+from pathlib import Path
+from typing import Literal
+
+
+def bundled(folder: Literal["resources", "docs"]) -> Path:
+    """A wheel holds these folders inside the package, and a checkout beside it."""
+    package = Path(__file__).resolve().parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder

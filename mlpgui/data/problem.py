@@ -1,0 +1,41 @@
+"""What a network is asked to learn: a table's input columns and its targets."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from mlpgui.data.table import Column, Floats, Integers, Table
+
+Task = Literal["classification", "regression"]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Every row of `table`, also those without a target.
+
+    Inputs are numeric, date or nominal columns. Classification has one nominal target, and
+    regression one or more numeric ones, whatever kinds the table gives those columns.
+    """
+
+    table: Table
+    inputs: tuple[Column, ...]
+    targets: tuple[Column, ...]
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.targets[0].labels
+
+    @property
+    def weights(self) -> Floats:
+        return np.ones(self.table.rows) if self.table.weights is None else self.table.weights
+
+    @cached_property
+    def labelled_rows(self) -> Integers:
+        """The rows that have every target."""
+        return np.flatnonzero(~np.any([target.missing for target in self.targets], axis=0))

@@ -1,0 +1,102 @@
+"""A table in memory: named columns of numbers or of label codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlpgui.errors import UserError
+
+Kind = Literal["numeric", "nominal", "date", "text"]
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+MISSING_CODE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers are float64 with NaN for a gap, and dates are milliseconds since 1970.
+
+    Nominal and text columns hold int32 positions in `labels`, with `MISSING_CODE` for a gap.
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    labels: tuple[str, ...] = ()
+
+    @property
+    def has_labels(self) -> bool:
+        return self.kind in ("nominal", "text")
+
+    @property
+    def missing(self) -> Flags:
+        gaps: Flags = self.values == MISSING_CODE if self.has_labels else np.isnan(self.values)
+        return gaps
+
+    def take(self, rows: Integers | slice) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def text(self, row: int) -> str:
+        """One cell as people read it; empty for a gap."""
+        value = self.values[row]
+        if self.has_labels:
+            return "" if value == MISSING_CODE else self.labels[value]
+        if np.isnan(value):
+            return ""
+        return date_text(value) if self.kind == "date" else number_text(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length and distinct names.
+
+    `declared` says that the file itself stated the columns' types, as ARFF does.
+    """
+
+    name: str
+    columns: tuple[Column, ...]
+    weights: Floats | None = None
+    notes: tuple[str, ...] = ()
+    declared: bool = False
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise UserError(f"{self.name} has no column “{name}”. It has {listing(self.names)}.")
+
+    def take(self, rows: Integers | slice) -> "Table":
+        return replace(
+            self,
+            columns=tuple(column.take(rows) for column in self.columns),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as `value`, without a trailing `.0`."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def date_text(milliseconds: float) -> str:
+    text = str(np.datetime64(round(milliseconds), "ms"))
+    return text.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+
+
+def listing(names: Sequence[str], most: int = 8) -> str:
+    """Names in quotes for a message, cut short when there are many."""
+    shown = ", ".join(f"“{name}”" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -1,0 +1,19 @@
+"""How work ends early: bad input, or the user's change of mind."""
+
+from collections.abc import Callable
+
+
+class UserError(Exception):
+    """Bad input. The message is shown as it is, so it names the cause and the remedy."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to abandon the work that called it."""
+
+
+Progress = Callable[[float], None]
+"""Takes the finished share of some work, from 0 to 1. May raise `Cancelled`."""
+
+
+def unwatched(_share: float) -> None:
+    """The progress callback for work that nobody watches."""

@@ -1,0 +1,1 @@
+"""Scores, searches and advice."""

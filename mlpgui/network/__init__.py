@@ -1,0 +1,1 @@
+"""Layers, links and weights, and the model that predicts from raw rows."""

@@ -1,0 +1,1 @@
+"""Settings, the trainer and its engines."""

@@ -1,0 +1,1 @@
+"""The code that computes gradients and moves weights."""
