@@ -1,0 +1,81 @@
+"""A network with its weights, encoder and names: it answers for raw rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlpgui.data.encoder import Encoder
+from mlpgui.data.options import DateOrder, ReadOptions
+from mlpgui.data.table import Floats, Integers, Table
+from mlpgui.data.targets import ClassTarget, Target
+from mlpgui.errors import Progress, unwatched
+from mlpgui.network.network import Network
+
+BLOCK_CELLS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The last three fields tell how the training file was read, so that later files agree.
+
+    `columns` names all its columns, for a file without a header. `missing` holds its markers of
+    a missing value, unless they were the usual ones.
+    """
+
+    network: Network
+    weights: Floats
+    encoder: Encoder
+    target: Target
+    columns: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    date_order: DateOrder | None = None
+
+    def trained_on(self, options: ReadOptions) -> "Model":
+        """The same model, knowing the options that its training file was read with."""
+        return replace(self, missing=options.missing, date_order=options.date_order)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The class labels; none for regression."""
+        return self.target.labels if isinstance(self.target, ClassTarget) else ()
+
+    def unit_names(self, layer: int) -> tuple[str, ...]:
+        if layer == 0:
+            return tuple(feature.name for feature in self.encoder.features)
+        if layer == len(self.network.layers) - 1:
+            return self.target.unit_names
+        return tuple(hidden_name(layer, unit) for unit in range(self.network.layers[layer].size))
+
+    def predict(
+        self, table: Table, rows: Integers | None = None, progress: Progress = unwatched
+    ) -> Floats:
+        """A row of class probabilities, or of target values, for each of `rows` (default all)."""
+        return self.predict_cells(self.encoder.cells(table), rows, progress)
+
+    def predict_cells(
+        self,
+        cells: Sequence[NDArray[Any]],
+        rows: Integers | None = None,
+        progress: Progress = unwatched,
+    ) -> Floats:
+        """The same, from each input's cells as `Encoder.cells` gives them."""
+        rows = np.arange(len(cells[0])) if rows is None else rows
+        answers = np.empty((len(rows), len(self.classes or self.target.names)))
+        step = max(256, BLOCK_CELLS // max(self.network.sizes))
+        for start in range(0, len(rows), step):
+            progress(start / len(rows))
+            features = self.encoder.encode(cells, rows[start : start + step])
+            answers[start : start + step] = self.answers(features)
+        return answers
+
+    def answers(self, features: Floats) -> Floats:
+        """The same, from encoded rows."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.target.decode(self.network.activations(self.weights, features)[-1])
+
+
+def hidden_name(layer: int, unit: int) -> str:
+    return f"h{layer}.{unit + 1}"
