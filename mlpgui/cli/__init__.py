@@ -1,0 +1,74 @@
+"""The command line. Each command is a module with `add_arguments` and `run`."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from mlpgui import __version__
+from mlpgui.errors import UserError
+
+COMMANDS = {
+    "inspect": "show a data file's columns and how they will be used",
+    "train": "train a network, test it and save it",
+    "search": "find a good network within a time budget",
+    "predict": "answer for the rows of a file with a saved model",
+    "export": "write a saved model in another format",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # BLAS threads spin against the training threads, and starting them slows every launch.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _run_command(words[0], words[1:]) if set(words[:1]) & COMMANDS.keys() else _open_window(words)
+    except UserError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python would complain at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = import_module(f"mlpgui.cli.{name}")
+    parser = ArgumentParser(prog=f"mlpgui {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    command.run(parser.parse_args(_joined_weka_options(words)))
+    sys.stdout.flush()
+    return 0
+
+
+def _joined_weka_options(words: list[str]) -> list[str]:
+    """argparse would take the `-D` of `--weka -D` for a flag of its own."""
+    if "--weka" not in words[:-1]:
+        return words
+    at = words.index("--weka")
+    return [*words[:at], f"--weka={words[at + 1]}", *words[at + 2 :]]
+
+
+def _open_window(words: list[str]) -> int:
+    commands = "\n".join(f"  mlpgui {name:8} {purpose}" for name, purpose in COMMANDS.items())
+    parser = ArgumentParser(
+        prog="mlpgui",
+        description="Design, train and export multilayer perceptrons. Opens the window.",
+        epilog=f"commands without the window (each has its own --help):\n{commands}",
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a data file, model, project or lesson")
+    parser.add_argument("--version", action="version", version=f"mlpgui {__version__}")
+    file = parser.parse_args(words).file
+    from mlpgui.gui.app import launch
+
+    return launch(file)

@@ -1,0 +1,73 @@
+"""`mlpgui inspect`: shows how a data file is read."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from mlpgui.cli.data_options import add_data_options, read_options, role_choices
+from mlpgui.data.reading import read_table
+from mlpgui.data.roles import Roles, assign_roles
+from mlpgui.data.table import Column, date_text, listing
+from mlpgui.data.usefulness import present_values
+
+HELP = "show a data file's columns and how they will be used"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_data_options(parser)
+
+
+def run(args: Namespace) -> None:
+    reading = read_table(args.file, read_options(args))
+    table = reading.table
+    roles = assign_roles(table, role_choices(args))
+    columns = [_describe(column, roles) for column in table.columns]
+    notes = [*table.notes, *roles.notes]
+    if args.json:
+        read_as = {"format": reading.format, "sheets": reading.sheets, **asdict(reading.options)}
+        report = {"rows": table.rows, "task": roles.task, "notes": notes, "columns": columns}
+        print(json.dumps(report | {"read_as": read_as}, ensure_ascii=False))
+        return
+    print(f"{table.name}: {table.rows:,} rows, {roles.task or 'cannot be trained on'}")
+    print(reading.description, end="\n\n")
+    width = max(len("column"), *map(len, table.names))
+    print(f"{'column':{width}}  type     role     missing  values")
+    for column in columns:
+        print(
+            f"{column['name']:{width}}  {column['type']:7}  {column['role']:7}  "
+            f"{column['missing']:7,}  {_values(column)}".rstrip()
+        )
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+def _describe(column: Column, roles: Roles) -> dict[str, Any]:
+    values = present_values(column)
+    found: dict[str, Any] = {
+        "name": column.name,
+        "type": column.kind,
+        "role": roles.role(column.name),
+        "missing": len(column.values) - len(values),
+    }
+    if column.kind == "nominal":
+        found["labels"] = column.labels
+    elif column.kind == "numeric":
+        # Dividing first keeps the sum of huge numbers finite.
+        found["mean"] = float((values / len(values)).sum()) if len(values) else None
+    if not column.has_labels and len(values):
+        show = date_text if column.kind == "date" else float
+        found |= {"min": show(values.min()), "max": show(values.max())}
+    return found
+
+
+def _values(column: dict[str, Any]) -> str:
+    if "min" not in column:
+        return listing(column.get("labels", ()), most=5)
+    if column["type"] == "date":
+        return f"{column['min']} to {column['max']}"
+    return f"{column['min']:g} to {column['max']:g}, mean {column['mean']:g}"

@@ -1,0 +1,239 @@
+"""Where the table sits among a file's first and last rows: titles, header, units, totals."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import pairwise
+
+from mlpgui.data.batches import Record
+from mlpgui.data.columns import is_date, shortened, tidy
+from mlpgui.data.dialect import usual_width
+from mlpgui.data.number_cells import is_number, read_number
+from mlpgui.data.options import SPACES, Like, ReadOptions
+
+SAMPLE_ROWS = 300
+FOOTER_ROWS = 8
+
+_MOST_TITLE_ROWS = 100
+_JUDGED_COLUMNS = 200
+_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt|average|mean|합계", re.IGNORECASE)
+
+
+@dataclass
+class Layout:
+    """`start` is the position in the sample of the first row of data.
+
+    A row may end after `needed` cells, where the other columns are only trailing separators.
+    """
+
+    width: int
+    needed: int
+    start: int
+    header: list[str] | None
+    names: list[str]
+    notes: list[str] = field(default_factory=list)
+
+
+def find_layout(sample: list[Record], options: ReadOptions, like: Like | None) -> Layout:
+    """`sample` holds the first rows that are not blank."""
+    rows = _Rows([[tidy(cell) for cell in cells] for _, cells in sample], options)
+    header = rows.naming(like) if like else None
+    if header is None:
+        header = rows.header(sure_only=like is not None)
+    if header is None and options.header:
+        header = rows.after_titles()
+    if header is None or options.header is False:
+        start = rows.after_titles() if header is None else header
+        layout = Layout(rows.width, rows.reach, start, None, [""] * rows.width)
+    else:
+        layout = rows.under(header)
+    skipped = [sample[at] for at in range(layout.start) if at != header]
+    if skipped:
+        layout.notes.append(left_out(skipped, "above the data"))
+    return layout
+
+
+def count_footer(last: list[Record], sample: list[Record], layout: Layout) -> int:
+    """How many of the last rows are totals or remarks."""
+    firsts = Counter(cells[0].strip() for _, cells in sample)
+    data = sample[layout.start :]
+    prose = sum(" " in cells[0].strip() for _, cells in data) > len(data) / 2
+    count = 0
+    for line, cells in reversed(last):
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        alone = len(filled) == 1 and bool(cells[0].strip())
+        remark = alone and " " in filled[0] and not is_date(filled[0]) and not prose
+        remark &= len(cells) < layout.width or layout.width > 2
+        total = _TOTAL.fullmatch(filled[0]) and any(map(is_number, filled[1:]))
+        total = total and filled[0] == cells[0].strip() and firsts[filled[0]] <= 1
+        if not data or line <= data[0][0] or not (remark or total):
+            break
+        count += 1
+    return count
+
+
+def left_out(records: list[Record], where: str) -> str:
+    line, cells = records[0]
+    text = shortened(" ".join(" ".join(cells).split()))
+    if len(records) == 1:
+        return f"Line {line} (“{text}”), {where}, is left out."
+    return f"{len(records)} lines {where} are left out, starting with line {line} (“{text}”)."
+
+
+def is_remark(cells: list[str]) -> bool:
+    return cells[0].lstrip().startswith(("#", "```", "//"))
+
+
+def _reach(row: list[str]) -> int:
+    """The number of cells up to the last one that is filled."""
+    return next((at for at in range(len(row), 0, -1) if row[at - 1]), 0)
+
+
+def _filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+class _Rows:
+    def __init__(self, rows: list[list[str]], options: ReadOptions) -> None:
+        self.rows = rows
+        self.spaced = options.separator == SPACES
+        self.markers = options.markers
+        self.width = usual_width([row for row in rows if not is_remark(row)] or rows)
+        self.even = [row for row in rows if len(row) == self.width]
+        self.is_value = cache(lambda cell: is_number(cell) or is_date(cell))
+        lower = self.even[len(self.even) // 2 :][-30:]
+        self.used = sum(any(column) for column in zip(*lower, strict=True))
+        self.reach = max(map(_reach, self.even))
+        self.judged = sorted({*range(self.width)[:_JUDGED_COLUMNS], self.width - 1})
+        self.numeric = [at for at in self.judged if self._holds_values([r[at] for r in lower])]
+
+    def _holds_values(self, cells: list[str]) -> bool:
+        kept = [cell for cell in cells if cell not in self.markers]
+        return bool(kept) and sum(map(self.is_value, kept)) > 0.6 * len(kept)
+
+    @cached_property
+    def _top(self) -> range:
+        return range(min(len(self.rows), _MOST_TITLE_ROWS))
+
+    def _aligned(self, row: list[str]) -> list[str]:
+        """A would-be header over its columns. R leaves out the cell above the row names."""
+        if row[0].startswith("#") and row[0] != "#":
+            row = [row[0].lstrip("# "), *row[1:]] if row[0][1] == " " else row
+        elif row[0] == "#" and self.spaced and len(row) > self.width:
+            row = row[1:]
+        if len(row) == self.width - 1 and self.reach == self.width and self._first_is_unique():
+            return ["", *row]
+        return row
+
+    def _first_is_unique(self) -> bool:
+        firsts = [row[0] for row in self.even]
+        fractional = any(re.fullmatch(r"-?\d*[.,]\d+", first) for first in firsts)
+        return len(set(firsts)) == len(firsts) and not fractional
+
+    def _is_full(self, row: list[str]) -> bool:
+        return _filled(row) + (not row[0]) > self.used / 2
+
+    def _recurs(self, row: list[str], at: int) -> bool:
+        return any(other[at] == row[at] and other != row for other in self.even)
+
+    def _words_over_numbers(self, row: list[str]) -> bool:
+        cells = [at for at in self.numeric if at < len(row) and row[at] not in self.markers]
+        words = [at for at in cells if not self.is_value(row[at]) and not self._recurs(row, at)]
+        return bool(words) and (len(words) >= len(cells) / 2 or self._are_headings(row, True))
+
+    def _are_headings(self, row: list[str], has_words: bool = False) -> bool:
+        """Numbers as column names: positions, years or wavelengths."""
+
+        def steps(cells: list[str]) -> tuple[list[float], set[float]]:
+            values = [found[0] for cell in cells if (found := read_number(cell, "."))]
+            return values, {round(after - before, 6) for before, after in pairwise(values)}
+
+        values, gaps = steps(row)
+        if not gaps or min(gaps) * max(gaps) <= 0:
+            return False
+        if has_words:
+            return True
+        below = [steps(other) for other in self.even[:6] if other is not row]
+        if all(value in range(1900, 2100) for value in values):
+            return not any(1800 < value < 2200 for found, _ in below for value in found[-1:])
+        counted = gaps == {1} and values[0] == 0 and len(values) >= 3
+        regular = counted or (len(gaps) == 1 and len(values) >= 6)
+        return regular and bool(below) and not any(len(other) == 1 for _, other in below[:2])
+
+    def naming(self, like: Like) -> int | None:
+        """The row that holds the model's column names."""
+        known = {name.strip().casefold() for name in like.known}
+        for at in self._top:
+            row = self._aligned(self.rows[at])
+            hits = sum(cell.casefold() in known for cell in row)
+            if hits > min(_filled(row), len(known)) / 2 and self._is_full(row):
+                # Names that are numbers, such as 0 and 1, also turn up as values.
+                if not all(map(self.is_value, row)) or len(set(row)) == len(row) == hits:
+                    return at
+                break
+        return None
+
+    def header(self, sure_only: bool) -> int | None:
+        """Of the rows of words above the first row of data, the one with the most names."""
+        candidates: dict[int, tuple[bool, bool, int]] = {}
+        for at in self._top:
+            row = self._aligned(self.rows[at])
+            fits = len(row) == self.width or self.reach <= len(row) >= _reach(row) <= self.width
+            if not self._is_full(row) or (not fits and (self.spaced or is_remark(self.rows[at]))):
+                continue
+            if self._words_over_numbers(row) or (not fits and not any(map(self.is_value, row))):
+                names = set(row[1:]) - {""} | {row[0]}
+                candidates[at] = (fits, not is_remark(self.rows[at]), len(names))
+            elif fits:
+                if not any(fit for fit, *_ in candidates.values()) and (
+                    self._are_headings(row) or (not sure_only and self._names_labels(row))
+                ):
+                    return at
+                break
+        return max(candidates, key=candidates.__getitem__, default=None)
+
+    def _names_labels(self, row: list[str]) -> bool:
+        """Among labels, a header is a row of distinct words that do not come up again."""
+        cells = [at for at in self.judged if at < len(row) and row[at]]
+        if any(self.is_value(row[at]) or row[at] in self.markers for at in cells):
+            return False
+        repeats = sum(self._recurs(row, at) for at in cells)
+        distinct = len({row[at] for at in cells})
+        return repeats <= len(cells) / 5 and distinct > len(cells) / 2
+
+    def after_titles(self) -> int:
+        for at in self._top:
+            row = self.rows[at]
+            values = sum(self.is_value(cell) or cell in self.markers - {""} for cell in row[:50])
+            if len(row) == self.width:
+                lone = _filled(row) == 1 and self.used > 2 and not values
+                title = lone and bool(row[0]) and not self._recurs(row, 0)
+            else:
+                title = is_remark(row) or len(row) <= self.width / 2 or not values
+                title |= self.spaced and values < len(row[:50]) / 2 and not self.is_value(row[0])
+            if not title:
+                return at
+        return 0
+
+    def under(self, header: int) -> Layout:
+        names = self._aligned(self.rows[header])
+        width = self.width
+        if not (self.reach <= len(names) and _reach(names) <= width):
+            # The header is the rule, and the first row that breaks it will be named.
+            width = _reach(names)
+        start = header + 1
+        while start < len(self.rows) - 1 and start <= header + 3 and self._is_units(start):
+            start += 1
+        needed = max(_reach(names), min(self.reach, width))
+        return Layout(width, needed, start, self.rows[header], [*names, *[""] * width][:width])
+
+    def _is_units(self, at: int) -> bool:
+        row = self.rows[at]
+        if all(re.fullmatch(r":?[-=]{2,}:?|", cell) for cell in row):
+            return True
+        if len(row) != self.width or any(map(self.is_value, set(row) - self.markers)):
+            return False
+        words = [row[column] for column in self.numeric if row[column] not in self.markers]
+        bracketed = any(word[0] in "([" for word in words)
+        return self._words_over_numbers(row) and (len(words) > 1 or bracketed)

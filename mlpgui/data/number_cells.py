@@ -1,0 +1,93 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mlpgui.data.table import Floats
+
+SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
+OTHER_MARK = {".": ",", ",": "."}
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩₹₽])"
+_DIGITS = (
+    r"(?:(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|[1-9]\d{0,2}(?:[ '’]\d{3})+|\d+)"
+    r"(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+)
+_NUMBER = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])?(?:(?P<currency>{_CURRENCY}) ?(?P<inner>-)?)?"
+    rf"(?P<digits>{_DIGITS})(?P<trailing>-)?"
+    rf"(?P<unit> ?(?:%|°[CF]?|{_CURRENCY})| [^\W\d_][\w/]{{0,7}})?(?(open)\))"
+)
+_NO_GROUPING = str.maketrans("", "", ", '’")
+_MINUS_SIGNS = str.maketrans("−–", "--")
+_TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def plain_numbers(cells: Sequence[str], missing: frozenset[str], decimal: str) -> Floats | None:
+    """The quick case of `read_number`: None unless each cell is bare digits or missing."""
+    joined = "".join(cells)
+    if "_" in joined or (decimal == "," and "." in joined):
+        return None
+    try:
+        return np.array(
+            [np.nan if c.strip() in missing else float(c.replace(decimal, ".")) for c in cells]
+        )
+    except ValueError:
+        return None
+
+
+def read_number(text: str, decimal: str) -> tuple[float, str] | None:
+    """The value and its unit or currency sign, or None for a cell that is no number."""
+    if decimal == ",":
+        text = text.encode().translate(SWAPPED_MARKS).decode()
+    if "," not in text and "_" not in text:
+        try:
+            return float(text), ""
+        except ValueError:
+            pass
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_MINUS_SIGNS)
+    found = _NUMBER.fullmatch(text)
+    if not found:
+        return None
+    signs = [found[name] for name in ("open", "sign", "inner", "trailing") if found[name]]
+    if len(signs) > 1:
+        return None
+    value = float(found["digits"].translate(_NO_GROUPING))
+    unit = (found["currency"] or "") + (found["unit"] or "").strip()
+    return (value if signs in ([], ["+"]) else -value), unit
+
+
+def is_number(text: str) -> bool:
+    return any(read_number(text, mark) for mark in ".,")
+
+
+def reads_two_ways(text: str) -> bool:
+    """Whether the mark could be decimal or could group thousands, as in 1,250."""
+    return _TWO_WAYS.fullmatch(text) is not None
+
+
+def detect_decimal(cells: Iterable[str], separator: str | None) -> tuple[str, str | None]:
+    """The decimal mark, and a cell that shows the doubt if no cell settles it."""
+    votes = dict.fromkeys(".,", 0)
+    doubtful, bare = [], False
+    for cell in cells:
+        marks = [mark for mark in ".," if read_number(cell, mark)]
+        if len(marks) == 1:
+            votes[marks[0]] += 1
+        elif marks and reads_two_ways(cell):
+            doubtful.append(cell)
+        elif marks:
+            bare = True
+    if separator == "," and votes["."]:
+        return ".", None
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__), None
+    with_comma = [cell for cell in doubtful if "," in cell]
+    if with_comma:
+        # Semicolons separate columns where the comma is taken. Thousands leave small numbers bare.
+        return "," if separator == ";" or (separator != "," and not bare) else ".", with_comma[0]
+    return ".", doubtful[0] if doubtful and separator == ";" else None

@@ -1,0 +1,220 @@
+"""Decides which columns are inputs and targets, and what kind of task that makes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+
+from mlpgui.data.limits import MAX_CLASSES, MAX_LABELS
+from mlpgui.data.problem import Problem, Task
+from mlpgui.data.table import MISSING_CODE, Column, Table, date_text, listing, number_text
+from mlpgui.data.usefulness import IDENTIFIER, holds_class_codes, present_values, why_useless
+from mlpgui.errors import UserError
+
+Role = Literal["input", "target", "ignored"]
+
+BY_CHOICE = "was set aside by you"
+
+
+@dataclass(frozen=True)
+class RoleChoices:
+    """The user's overrides. `used` makes inputs of columns that would be ignored."""
+
+    targets: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    used: tuple[str, ...] = ()
+    task: Task | None = None
+
+    def __post_init__(self) -> None:
+        # JSON hands tuples back as lists.
+        for name in ("targets", "ignored", "used"):
+            object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
+        if self.task not in (None, *get_args(Task)):
+            raise UserError(f"The task is classification or regression, not “{self.task}”.")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """`ignored` gives each ignored column's reason, which completes the sentence "It ...".
+
+    Without a `task`, `obstacle` says why nothing can be trained. It is also the last note.
+    """
+
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...]
+    ignored: Mapping[str, str]
+    task: Task | None
+    notes: tuple[str, ...]
+    obstacle: str | None = None
+
+    def role(self, name: str) -> Role:
+        return "target" if name in self.targets else "ignored" if name in self.ignored else "input"
+
+
+_AUTOMATIC = RoleChoices()
+
+
+def assign_roles(
+    table: Table, choices: RoleChoices = _AUTOMATIC, *, literal: bool = False
+) -> Roles:
+    """`literal` takes the columns as they are declared, as Weka does.
+
+    Raises `UserError` only for a choice that names no column.
+    """
+    columns = dict(zip(table.names, table.columns, strict=True))
+    for name in (*choices.targets, *choices.ignored, *choices.used):
+        if name not in columns:
+            table.column(name)
+    chosen_out, chosen_in = set(choices.ignored), set(choices.used)
+    ignored: dict[str, str] = {}
+    for name, column in columns.items():
+        if name in chosen_out:
+            ignored[name] = BY_CHOICE
+        elif len(column.labels) > MAX_LABELS:
+            ignored[name] = f"has {len(column.labels):,} different texts, past the limit"
+        elif table.rows and not (literal and column.kind != "text"):
+            ignored[name] = why_useless(column, table) or ""
+    ignored = {name: reason for name, reason in ignored.items() if reason}
+    targets = choices.targets or _default_target(table, ignored, literal)
+    for name in list(ignored):
+        usable = name in chosen_in - chosen_out and len(columns[name].labels) <= MAX_LABELS
+        if usable or name in targets:
+            del ignored[name]
+    if len(ignored) + len(targets) == len(columns):
+        # Counting up is no fault in the only input there is, such as x = 1, 2, 3.
+        counters = [n for n in ignored if ignored[n] == IDENTIFIER and not columns[n].has_labels]
+        if counters:
+            del ignored[counters[-1]]
+    inputs = tuple(name for name in columns if name not in ignored and name not in targets)
+    goal = _Goal(table, [columns[name] for name in targets], choices.task, literal)
+    obstacle = goal.obstacle() or (None if inputs else _no_inputs(ignored))
+    notes = [*_ignored_notes(ignored), *([obstacle] if obstacle else goal.notes())]
+    return Roles(inputs, targets, ignored, None if obstacle else goal.task, tuple(notes), obstacle)
+
+
+def make_problem(table: Table, roles: Roles) -> Problem:
+    if roles.task is None:
+        raise UserError(f"{table.name}: {roles.obstacle}")
+    columns = dict(zip(table.names, table.columns, strict=True))
+    inputs = tuple(columns[name] for name in roles.inputs)
+    convert = _as_classes if roles.task == "classification" else _as_numbers
+    return Problem(
+        table,
+        tuple(_as_classes(column) if column.kind == "text" else column for column in inputs),
+        tuple(convert(columns[name]) for name in roles.targets),
+    )
+
+
+def _default_target(table: Table, ignored: Mapping[str, str], literal: bool) -> tuple[str, ...]:
+    usable = [column for column in table.columns if column.name not in ignored]
+    # A date at the end of a row is a time stamp far more often than the thing to predict.
+    undated = [column for column in usable if literal or column.kind != "date"]
+    return tuple(column.name for column in (undated or usable)[-1:])
+
+
+def _no_inputs(ignored: Mapping[str, str]) -> str:
+    remedy = "Use one of the ignored columns" if ignored else "Check the separator"
+    return f"No column is left as an input. {remedy}, or add a column."
+
+
+def _ignored_notes(ignored: Mapping[str, str]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in ignored.items():
+        if reason != BY_CHOICE:
+            by_reason.setdefault(reason, []).append(name)
+    return [
+        f"{listing(names)} {'is ignored: it' if len(names) == 1 else 'are ignored: each'} {reason}."
+        for reason, names in by_reason.items()
+    ]
+
+
+@dataclass
+class _Goal:
+    table: Table
+    targets: list[Column]
+    chosen: Task | None
+    literal: bool
+
+    @cached_property
+    def task(self) -> Task:
+        first = self.targets[0]
+        if self.chosen or len(self.targets) > 1:
+            return self.chosen or "regression"
+        coded = first.kind == "numeric" and not self.literal and holds_class_codes(first)
+        return "classification" if first.has_labels or coded else "regression"
+
+    @cached_property
+    def _unlabelled(self) -> int:
+        return int(np.any([target.missing for target in self.targets], axis=0).sum())
+
+    def obstacle(self) -> str | None:
+        if not self.table.rows:
+            return "There are no rows of data to learn from."
+        if not self.targets:
+            return "No column can be the target: each is text, constant or empty. Choose one."
+        names = listing([target.name for target in self.targets])
+        if self._unlabelled == self.table.rows:
+            return f"No row has a value for {names}. Choose another target."
+        if self.task == "regression":
+            for target in self.targets:
+                if target.has_labels and _label_values(target) is None:
+                    several = len(self.targets) > 1
+                    return f"“{target.name}” holds labels, not numbers. " + (
+                        "Make it the only target." if several else "Choose classification."
+                    )
+            return None
+        if len(self.targets) > 1:
+            return "Classification takes one target. Choose one, or choose regression."
+        target = self.targets[0]
+        found = len(np.unique(present_values(target)))
+        classes = len(target.labels) or found
+        if classes > MAX_CLASSES:
+            return (
+                f"{names} has {classes:,} different values, and the limit is {MAX_CLASSES:,} "
+                f"classes. Choose {'another target' if target.has_labels else 'regression'}."
+            )
+        if (classes if self.literal else found) < 2:
+            return (
+                f"{names} has only one class, so there is nothing to learn. Choose another target."
+            )
+        return None
+
+    def notes(self) -> list[str]:
+        notes, first = [], self.targets[0]
+        if self.task == "classification" and not first.has_labels and not self.chosen:
+            notes.append(
+                f"“{first.name}” holds a few whole numbers, which are taken as classes. "
+                "To predict it as a quantity, set the task to regression."
+            )
+        if count := self._unlabelled:
+            rows = "1 row has no target and is" if count == 1 else ""
+            notes.append(
+                f"{rows or f'{count:,} rows have no target and are'} left out of training."
+            )
+        return notes
+
+
+def _as_classes(column: Column) -> Column:
+    if column.has_labels:
+        return replace(column, kind="nominal")
+    values = np.unique(present_values(column))
+    codes = np.where(column.missing, MISSING_CODE, np.searchsorted(values, column.values))
+    text = date_text if column.kind == "date" else number_text
+    return Column(column.name, "nominal", codes.astype(np.int32), tuple(map(text, values)))
+
+
+def _label_values(column: Column) -> list[float] | None:
+    try:
+        values = [float(label) for label in column.labels]
+    except ValueError:
+        return None
+    return values if np.isfinite(values).all() else None
+
+
+def _as_numbers(column: Column) -> Column:
+    values = _label_values(column) if column.has_labels else None
+    if values is None:
+        return replace(column, kind="numeric")
+    return Column(column.name, "numeric", np.array([*values, np.nan])[column.values])

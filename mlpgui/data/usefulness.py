@@ -1,0 +1,86 @@
+"""Which columns would teach a network nothing, and which numbers are really classes."""
+
+import re
+
+import numpy as np
+
+from mlpgui.data.columns import FEW_LABELS
+from mlpgui.data.grid import ROW_NAMES, UNNAMED
+from mlpgui.data.table import Column, Floats, Table
+
+IDENTIFIER = "only identifies the rows"
+MANY_LABELS = 1_000
+
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uid|uuid|idx|rownames?|row[\W_]?(?:number|num|no))$|^id[\W_]"
+    rf"|^unnamed: 0|^(?:{ROW_NAMES}|index|no|nr|n°|#|obs|(?:s|sl|sr|serial)[\W_]*no)\.?$"
+    r"|^(?:sample code|serial) number$)|[a-z]I[dD]$"
+)
+_MEASURE_NAME = re.compile(r"[xtn]\d?|(?i:time|day|week|month|year|hour|age|dose|size|step)s?")
+_CLASS_NAME = re.compile(r"(?:^|[\W_])(?:class|label|category|type|digit|species)$", re.IGNORECASE)
+_FEW_CODES = 10
+_PROBE = 2_000
+
+
+def present_values(column: Column) -> Floats:
+    missing = column.missing
+    return column.values[~missing] if missing.any() else column.values
+
+
+def why_useless(column: Column, table: Table) -> str | None:
+    """Completes the sentence "It ..."."""
+    if column.kind == "text":
+        return "holds free text or names" if len(column.labels) > 1 else "is a text column"
+    values = column.values[:_PROBE]
+    # Most columns show in their first rows that they vary, which spares a pass over the rest.
+    if len(np.unique(values[~column.take(slice(_PROBE)).missing])) < 2:
+        values = present_values(column)
+        if not len(values):
+            return "has no values"
+        # One label with gaps, as in a shopping basket, tells present from absent.
+        if values.min() == values.max() and not (column.has_labels and len(values) < table.rows):
+            return "has the same value in every row"
+    if column.kind == "nominal":
+        return _why_useless_labels(column, table)
+    return IDENTIFIER if column.kind == "numeric" and _numbers_rows(column, table) else None
+
+
+def _why_useless_labels(column: Column, table: Table) -> str | None:
+    if len(column.labels) < 5:
+        return None
+    values = present_values(column)
+    distinct = np.count_nonzero(np.bincount(values))
+    # A small table may well have one row for each class, as with the letters of a font.
+    may_be_target = column is table.columns[-1] and distinct <= FEW_LABELS
+    if distinct == len(values) >= 5 and (not may_be_target or _ID_NAME.search(column.name)):
+        return IDENTIFIER
+    return f"has {len(column.labels):,} labels" if len(column.labels) > MANY_LABELS else None
+
+
+def _numbers_rows(column: Column, table: Table) -> bool:
+    named, first = _ID_NAME.search(column.name), column is table.columns[0]
+    if not (named or first) or (column.values[:_PROBE] % 1 > 0).any():
+        return False
+    values = present_values(column)
+    counts_up = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    if counts_up and not named:
+        return len(values) >= 10 and not _MEASURE_NAME.fullmatch(column.name)
+    long_codes = column.name == f"{UNNAMED} 1" and len(values) >= 50 and values.min() >= 1000
+    if not (named or (long_codes and np.median(values[:_PROBE]) >= 500_000)):
+        return False
+    return len(values) >= 3 and len(np.unique(values)) >= 0.9 * len(values)
+
+
+def holds_class_codes(column: Column) -> bool:
+    """Two values, or a few whole numbers that each come up again, as opposed to a count."""
+    values = present_values(column)
+    if len(np.unique(values[:_PROBE])) > 5 * _FEW_CODES or (values != np.round(values)).any():
+        return False
+    codes = np.unique(values)
+    count, repeats = len(codes), len(values) / max(len(codes), 1)
+    if count <= 2:
+        return count == 2 and (repeats > 1 or set(codes) <= {-1, 0, 1})
+    close = codes[-1] - codes[0] < 2 * count
+    if _CLASS_NAME.search(column.name) and close:
+        return count <= 5 * _FEW_CODES
+    return bool((close and count <= _FEW_CODES and repeats >= 3) or (count <= 5 and repeats >= 10))
