@@ -49,6 +49,12 @@ class Model:
             return self.target.unit_names
         return tuple(hidden_name(layer, unit) for unit in range(self.network.layers[layer].size))
 
+    def unit_name(self, layer: int, unit: int) -> str:
+        if layer == 0:
+            return self.encoder.features[unit].name
+        last = layer == len(self.network.layers) - 1
+        return self.target.unit_names[unit] if last else hidden_name(layer, unit)
+
     def predict(
         self, table: Table, rows: Integers | None = None, progress: Progress = unwatched
     ) -> Floats:
