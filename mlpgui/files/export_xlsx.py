@@ -21,6 +21,7 @@ from mlpgui.files.predictions import missing_markers
 from mlpgui.network.model import Model
 
 FIRST_INPUT_ROW = 5
+_SHOWN = {"numeric": "General", "date": "yyyy-mm-dd hh:mm", "nominal": "@"}
 _YELLOW = {"bg_color": "#FFF6D6", "border": 1, "border_color": "#C9B870", "align": "right"}
 
 
@@ -69,7 +70,7 @@ class _Sheet:
 class _Builder:
     def __init__(self, model: Model, book: Any) -> None:
         self.model, self.book = model, book
-        self.front = _Sheet(book, "Predict", [26, 20, 34, 14, 3, 26, 20])
+        self.front = _Sheet(book, "Predict", [26, 20, 44, 14, 3, 26, 20])
         self.units = _Sheet(book, "Units", [10, 26, 14, 14, 12, 14, 14, 10])
         self.weights = _Sheet(book, "Weights", [26])
         self.labels = _Sheet(book, "Labels", [26, 26, 10, 3, 16])
@@ -84,9 +85,9 @@ class _Builder:
         for row, marker in enumerate(markers, 2):
             self.labels.put(row, 4, marker)
         self.styles = {
-            kind: book.add_format(_YELLOW | {"num_format": shown})
-            for kind, shown in (("numeric", 0), ("date", "yyyy-mm-dd hh:mm"), ("nominal", "@"))
+            kind: book.add_format(_YELLOW | {"num_format": shown}) for kind, shown in _SHOWN.items()
         }
+        self.front.cells.set_column(2, 2, 44, book.add_format({"indent": 1}))
 
     def build(self, progress: Progress) -> None:
         self.front.heading(1, 0, f"Neural network: {self.model.network.summary()}")
@@ -137,10 +138,8 @@ class _Builder:
             self.front.cells.data_validation(
                 typed, {"validate": "list", "source": f"={labels}", "show_error": False}
             )
-            cell, known = (
-                formulas.label_cell(typed, labels, positions),
-                f"{len(source.labels)} labels",
-            )
+            cell = formulas.label_cell(typed, labels, positions)
+            known = f"{len(source.labels):,} label{'s' * (len(source.labels) > 1)}"
             unseen = f'AND(D{row}="",NOT({formulas.is_gap(typed, self.markers)}))'
             remark = f'IF({unseen},"Never seen: treated as missing","{known}")'
             self.front.compute(row, 2, remark, known)
