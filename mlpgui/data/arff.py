@@ -3,25 +3,21 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mlpgui.data import limits
 from mlpgui.data.arff_header import ONE_VALUE, Attribute, read_header, tokens, unquoted
-from mlpgui.data.batches import Batch, Record, text_batches
+from mlpgui.data.batches import Batch, Plain, Record, text_batches
 from mlpgui.data.columns import shortened
+from mlpgui.data.options import SPACES
 from mlpgui.data.pacing import Pause, paced_map
 from mlpgui.data.source import Cursor, Text
 from mlpgui.data.table import MISSING_CODE, Column, Integers, Table, listing
 from mlpgui.errors import Progress, UserError
 
-if TYPE_CHECKING:
-    from mlpgui.data.arrow_batch import BlockSplitter
-
-_MISSING = frozenset("?")
 # No token is a space, so it can stand for a value that a sparse row leaves out.
 _OMITTED = " "
 _START = re.compile(rb"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
@@ -40,7 +36,8 @@ def read_arff(text: Text, name: str, progress: Progress) -> tuple[Table, Integer
     body = _Body(cursor, attributes, lambda: progress(cursor.offset / cursor.end))
     values: list[NDArray[Any]] = [np.empty(size, _dtype(attribute)) for attribute in attributes]
     lines, end = np.empty(size, np.int32), 0
-    for batch in text_batches(cursor, len(attributes), body.split, body.records_until, progress):
+    width = len(attributes)
+    for batch in text_batches(cursor, width, body.split, body.records_until, progress, body.accept):
         rows = slice(end, end := end + len(batch.lines))
         lines[rows] = batch.lines
         for column, converted in zip(values, body.converted(batch), strict=True):
@@ -76,19 +73,22 @@ class _Body:
         self.cursor, self.attributes, self.pause = cursor, attributes, pause
         self.weights: dict[int, float] = {}
         self._ahead: list[NDArray[Any]] | None = None
+        numeric = [at for at, attribute in enumerate(attributes) if attribute.kind == "numeric"]
+        self._plain = Plain(numeric, frozenset("?"), ".")
         self._omitted = ["0" if a.kind == "numeric" else _OMITTED for a in attributes]
 
-    @cached_property
-    def _splitter(self) -> "BlockSplitter":
+    def split(self, block: bytes) -> Batch | None:
         from mlpgui.data.arrow_batch import BlockSplitter
 
-        return BlockSplitter(len(self.attributes), ",")
-
-    def split(self, block: bytes, first_line: int) -> Batch | None:
-        """Takes a block only if all its cells are good values, so errors come from one place."""
-        batch = self._splitter.split(block, first_line)
-        if batch is None:
+        if b"{" in block:
             return None
+        # Closing up runs of spaces would change a quoted value.
+        spaced = not any(mark in block for mark in (b",", b"'", b'"'))
+        separator = SPACES if spaced else ","
+        return BlockSplitter(len(self.attributes), self._plain, separator).split(block)
+
+    def accept(self, batch: Batch) -> bool:
+        """Takes a block only if all its cells are good values, so errors come from one place."""
         known = [len(attribute.labels) for attribute in self.attributes]
         try:
             self._ahead = self.converted(batch, checked=False)
@@ -96,8 +96,8 @@ class _Body:
             for attribute, count in zip(self.attributes, known, strict=True):
                 while len(attribute.labels) > count:
                     attribute.labels.popitem()
-            return None
-        return batch
+            return False
+        return True
 
     def records_until(self, stop: int) -> Iterator[Record]:
         cursor = self.cursor
@@ -155,11 +155,12 @@ class _Body:
         attribute = self.attributes[at]
         if at % 32 == 31:
             self.pause()
-        if attribute.kind == "numeric" and (plain := batch.numbers(at, _MISSING, ".")) is not None:
+        if attribute.kind == "numeric" and (plain := batch.numbers(at, self._plain)) is not None:
             return plain
         texts, codes = batch.texts(at)
 
         def value(token: str) -> float | None:
+            token = token if checked else token.strip(" \t")
             return _value(token, attribute) if checked or ONE_VALUE.fullmatch(token) else None
 
         values = paced_map(value, texts, self.pause)

@@ -1,16 +1,18 @@
 """Splits a block of regular lines with Arrow. Imported only for large files."""
 
 import re
+from collections.abc import Callable, Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from mlpgui.data.arrow_arrays import numpy_view, string_array
-from mlpgui.data.number_cells import SWAPPED_MARKS, plain_numbers
+from mlpgui.data.arrow_arrays import numpy_view
+from mlpgui.data.batches import Plain
+from mlpgui.data.number_cells import plain_numbers
 from mlpgui.data.options import SPACES
 from mlpgui.data.table import Floats, Integers
 
@@ -18,72 +20,87 @@ _NEWLINE, _TAB, _SPACE = b"\n\t "
 
 
 class ArrowBatch:
-    def __init__(self, table: Any, first_line: int, padded: bool, gappy: set[int]) -> None:
-        self.lines: Integers = np.arange(first_line, first_line + table.num_rows)
-        self._table = table
-        self._padded = padded
-        self._gappy = gappy
+    """`lines` count from the start of the block. Columns not in `converted` are dictionaries."""
 
-    def _cells(self, column: int) -> Any:
-        cells = self._table.column(column).chunk(0)
-        return pc.ascii_trim_whitespace(cells) if self._padded else cells
+    def __init__(self, table: Any, converted: Collection[int], as_text: Callable[[], Any]) -> None:
+        self.lines: Integers = np.arange(1, table.num_rows + 1)
+        self._table, self._converted, self._as_text = table, converted, as_text
+
+    @cached_property
+    def _all_text(self) -> Any:
+        return self._as_text()
 
     def texts(self, column: int) -> tuple[list[str], Integers]:
-        encoded = self._cells(column).dictionary_encode()
-        return encoded.dictionary.to_pylist(), numpy_view(encoded.indices, np.int32)
+        table = self._all_text if column in self._converted else self._table
+        cells = table.column(column).chunk(0)
+        return cells.dictionary.to_pylist(), numpy_view(cells.indices, np.int32)
 
-    def numbers(self, column: int, missing: frozenset[str], decimal: str) -> Floats | None:
-        markers = missing if column in self._gappy else None
-        try:
-            return _cast(self._cells(column), markers, decimal)
-        except pa.ArrowInvalid:
-            self._gappy.add(column)
-        if markers is None:
-            return self.numbers(column, missing, decimal)
-        texts, codes = self.texts(column)
-        distinct = plain_numbers(texts, missing, decimal)
-        return None if distinct is None else distinct[codes]
+    def numbers(self, column: int, plain: Plain) -> Floats | None:
+        if column not in self._converted:
+            texts, codes = self.texts(column)
+            distinct = plain_numbers(texts, plain.missing, plain.decimal)
+            return None if distinct is None else distinct[codes]
+        cells = self._table.column(column).chunk(0)
+        values = numpy_view(cells, np.float64)
+        if not cells.null_count:
+            return values
+        bits = np.frombuffer(cells.buffers()[0], np.uint8)
+        return np.where(np.unpackbits(bits, count=len(cells), bitorder="little"), values, np.nan)
 
 
 class BlockSplitter:
     """Declines a block unless it has exactly one row of `width` cells on each line."""
 
-    def __init__(self, width: int, separator: str, quote: str = "") -> None:
+    def __init__(self, width: int, plain: Plain, separator: str, quote: str = "") -> None:
         self._names = [str(column) for column in range(width)]
+        self._plain = plain
         self._separator = separator
         self._quote = quote.encode()
         self._filler = f" \t\n{separator}{quote}".encode()
         self._blank_line = re.compile(b"\n[%s]*?\n" % re.escape(self._filler))
-        self._parsing = csv.ParseOptions(delimiter=separator, quote_char=quote or False)
-        self._as_text = csv.ConvertOptions(
-            column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
-        )
-        # Looking for markers takes as long as converting, so only columns that had one pay.
-        self._gappy: set[int] = set()
 
-    def split(self, block: bytes, first_line: int) -> ArrowBatch | None:
+    def split(self, block: bytes) -> ArrowBatch | None:
         if not block.endswith(b"\n"):
             block += b"\n"
         characters = np.frombuffer(block, np.uint8)
         ends = np.flatnonzero(characters == _NEWLINE)
-        firsts = characters[np.append(0, ends[:-1] + 1)]
-        if np.isin(firsts, list(self._filler)).any() and self._blank_line.search(b"\n" + block):
+        firsts = characters[np.append(0, ends[:-1] + 1)].tobytes()
+        if set(firsts).intersection(self._filler) and self._blank_line.search(b"\n" + block):
             return None
         quoted = bool(self._quote) and self._quote in block
         if quoted and not self._has_regular_quotes(characters):
             return None
         if self._separator == SPACES and not quoted:
             block = _single_spaced(characters)
-        reading = csv.ReadOptions(
-            column_names=self._names, use_threads=False, block_size=len(block) + 1
-        )
+        converted = frozenset(self._plain.columns)
+        table = self._parse(block, converted)
+        if table is None and converted:
+            table = self._parse(block, converted := frozenset())
+        if table is None or table.num_rows != len(ends) or table.column(0).num_chunks != 1:
+            return None
+        return ArrowBatch(table, converted, lambda: self._parse(block, ()))
+
+    def _parse(self, block: bytes, converted: Collection[int]) -> Any:
+        text, plain = pa.dictionary(pa.int32(), pa.string()), self._plain
+        types = {n: pa.float64() if at in converted else text for at, n in enumerate(self._names)}
         try:
-            table = csv.read_csv(pa.py_buffer(block), reading, self._parsing, self._as_text)
+            return csv.read_csv(
+                pa.py_buffer(block),
+                csv.ReadOptions(
+                    use_threads=False, block_size=len(block) + 1, column_names=self._names
+                ),
+                csv.ParseOptions(
+                    delimiter=self._separator, quote_char=self._quote.decode() or False
+                ),
+                csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=types,
+                    null_values=[pad + marker for marker in plain.missing for pad in ("", " ")],
+                    decimal_point=plain.decimal,
+                ),
+            )
         except pa.ArrowInvalid:
             return None
-        if table.num_rows != len(ends) or table.column(0).num_chunks != 1:
-            return None
-        return ArrowBatch(table, first_line, b" " in block or b"\t" in block, self._gappy)
 
     def _has_regular_quotes(self, characters: NDArray[np.uint8]) -> bool:
         """Whether the quotes pair up around whole cells, where all tokenizers agree."""
@@ -102,18 +119,3 @@ def _single_spaced(characters: NDArray[np.uint8]) -> bytes:
     after_cell = np.append(False, ~gap[:-1] & (characters[:-1] != _NEWLINE))
     kept: bytes = characters[~gap | after_cell].tobytes()
     return kept.replace(b"\t", b" ").replace(b" \n", b"\n")
-
-
-def _cast(cells: Any, missing: frozenset[str] | None, decimal: str) -> Floats:
-    _, offsets, characters = cells.buffers()
-    present = None
-    if missing is not None:
-        present = pc.invert(pc.is_in(cells, value_set=string_array(list(missing)))).buffers()[1]
-    if decimal == ",":
-        characters = pa.py_buffer(characters.to_pybytes().translate(SWAPPED_MARKS))
-    cells = pa.Array.from_buffers(pa.string(), len(cells), [present, offsets, characters])
-    values = numpy_view(cells.cast(pa.float64()), np.float64)
-    if present is None:
-        return values
-    flags = np.unpackbits(np.frombuffer(present, np.uint8), count=len(cells), bitorder="little")
-    return np.where(flags, values, np.nan)

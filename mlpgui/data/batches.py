@@ -4,11 +4,15 @@ The format's own tokenizer defines what a file means. In a large file, Arrow spl
 that hold nothing unusual, many times faster and without holding the interpreter.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
+from mlpgui.data.limits import MAX_LINE_BYTES
 from mlpgui.data.number_cells import plain_numbers
 from mlpgui.data.source import Cursor
 from mlpgui.data.table import Floats, Integers
@@ -22,13 +26,22 @@ ARROW_FROM_BYTES = 400_000
 BLOCK_BYTES = 1 << 20
 
 
+@dataclass(frozen=True)
+class Plain:
+    """The columns that are expected to hold bare numbers or gaps, and how those are written."""
+
+    columns: Collection[int]
+    missing: frozenset[str]
+    decimal: str
+
+
 class Batch(Protocol):
     lines: Integers
 
     def texts(self, column: int) -> tuple[list[str], Integers]:
         """The distinct cells in order of appearance, and each row's position among them."""
 
-    def numbers(self, column: int, missing: frozenset[str], decimal: str) -> Floats | None:
+    def numbers(self, column: int, plain: Plain) -> Floats | None:
         """The cells as numbers, or None unless each is a plain number or missing."""
 
 
@@ -42,8 +55,8 @@ class RecordBatch:
         codes = [places.setdefault(cell, len(places)) for cell in self._columns[column]]
         return list(places), np.array(codes, np.int32)
 
-    def numbers(self, column: int, missing: frozenset[str], decimal: str) -> Floats | None:
-        return plain_numbers(self._columns[column], missing, decimal)
+    def numbers(self, column: int, plain: Plain) -> Floats | None:
+        return plain_numbers(self._columns[column], plain.missing, plain.decimal)
 
 
 def record_batches(records: Iterator[Record]) -> Iterator[Batch]:
@@ -60,21 +73,45 @@ def record_batches(records: Iterator[Record]) -> Iterator[Batch]:
 def text_batches(
     cursor: Cursor,
     width: int,
-    split_block: Callable[[bytes, int], Batch | None],
+    split_block: Callable[[bytes], Batch | None],
     records_until: Callable[[int], Iterator[Record]],
     progress: Progress,
+    accept: Callable[[Batch], bool] = lambda _: True,
 ) -> Iterator[Batch]:
-    """Offers each block and its first line to `split_block`, and tokenizes those it declines."""
-    large = cursor.end - cursor.offset >= ARROW_FROM_BYTES
-    size = BLOCK_BYTES * min(max(width // 64, 1), 16)
-    while cursor.offset < cursor.end:
-        stop = cursor.line_end(min(cursor.offset + size, cursor.end))
-        batch = None
-        if large and stop - cursor.offset < 2 * size + 4096:
-            block = bytes(memoryview(cursor.text)[cursor.offset : stop])
-            batch = split_block(block, cursor.line + 1)
-        if batch is not None:
-            cursor.offset, cursor.line = stop, cursor.line + len(batch.lines)
-        for ready in record_batches(records_until(stop)) if batch is None else [batch]:
+    """Offers each block to `split_block`, on other threads, and tokenizes those it declines."""
+    blocks: Iterable[tuple[int, int, Batch | None]] = [(cursor.offset, cursor.end, None)]
+    if cursor.end - cursor.offset >= ARROW_FROM_BYTES:
+        blocks = _split_ahead(cursor, BLOCK_BYTES * min(max(width // 64, 1), 16), split_block)
+    for start, stop, batch in blocks:
+        # A cell of several lines may have carried the tokenizer past the start of this block.
+        if batch is not None and start == cursor.offset and accept(batch):
+            batch.lines += cursor.line
+            cursor.offset, cursor.line = stop, int(batch.lines[-1])
+            batches: Iterable[Batch] = [batch]
+        else:
+            batches = record_batches(records_until(stop))
+        for ready in batches:
             progress(cursor.offset / cursor.end)
             yield ready
+
+
+def _split_ahead(
+    cursor: Cursor, size: int, split_block: Callable[[bytes], Batch | None]
+) -> Iterator[tuple[int, int, Batch | None]]:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    def split(start: int, stop: int) -> tuple[int, int, Batch | None]:
+        if stop - start > MAX_LINE_BYTES + size:
+            return start, stop, None
+        return start, stop, split_block(bytes(memoryview(cursor.text)[start:stop]))
+
+    workers = min(os.cpu_count() or 1, 4)
+    waiting: deque[Future[tuple[int, int, Batch | None]]] = deque()
+    start = cursor.offset
+    with ThreadPoolExecutor(workers) as pool:
+        while waiting or start < cursor.end:
+            while start < cursor.end and len(waiting) < 2 * workers:
+                stop = cursor.line_end(min(start + size, cursor.end))
+                waiting.append(pool.submit(split, start, stop))
+                start = stop
+            yield waiting.popleft().result()

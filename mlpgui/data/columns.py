@@ -24,7 +24,7 @@ FEW_LABELS = 30
 _FEW_NUMBERS = 10
 _PROBE = 200
 # Among numbers these can only mean that a value is absent. Elsewhere they may be labels.
-_NO_VALUE = re.compile(r"[-–—.*?]+|#[A-Z/0]+[!?]?|n[./]?a\.?|nan|null|missing|\\N", re.IGNORECASE)
+NO_VALUE = re.compile(r"[-–—.*?]+|#[A-Z/0]+[!?]?|n[./]?a\.?|nan|null|missing|\\N", re.IGNORECASE)
 
 
 def tidy(cell: str) -> str:
@@ -70,7 +70,8 @@ class ColumnReader:
     def numeric(self, name: str, values: Floats) -> Column:
         """Takes over `values`."""
         for marker in self.options.missing:
-            if number := read_number(marker, self.options.decimal or "."):
+            number = read_number(marker, self.options.decimal or ".")
+            if number and np.isfinite(number[0]):
                 values[values == number[0]] = np.nan
         endless = np.flatnonzero(np.isinf(values))
         if len(endless):
@@ -81,8 +82,11 @@ class ColumnReader:
             )
         return Column(name, "numeric", values)
 
-    def read(self, cells: Cells, markers: frozenset[str] | None = None) -> Column:
-        markers = self._markers if markers is None else markers
+    def _known_labels(self, name: str) -> tuple[str, ...]:
+        return self.like.labels.get(name, ()) if self.like else ()
+
+    def read(self, cells: Cells) -> Column:
+        markers = self._markers.difference(self._known_labels(cells.name)) | {""}
         cells = Cells(cells.name, paced_map(tidy, cells.texts, self.pause), cells.codes)
         present = ~self._flags(markers.__contains__, cells.texts)
         kind = self.wanted(cells.name)
@@ -90,7 +94,7 @@ class ColumnReader:
         column = None
         if kind == "date" or (kind is None and _mostly(is_date, probe)):
             column = self._dates(cells, present, kind)
-        elif kind == "numeric" or (kind is None and _mostly(is_number, probe)):
+        elif kind == "numeric" or (kind is None and (not probe or _mostly(is_number, probe))):
             column = self._numbers(cells, present, kind)
         return column or self._labels(cells, present, kind)
 
@@ -99,13 +103,14 @@ class ColumnReader:
 
     def _labels(self, cells: Cells, present: Flags, kind: Kind | None) -> Column:
         if kind is None:
-            distinct, filled = np.count_nonzero(present), cells.counts[present].sum()
-            free = distinct > MAX_LABELS or distinct > max(FEW_LABELS, filled / 2)
+            distinct = np.count_nonzero(present)
+            free = distinct > FEW_LABELS and distinct > min(
+                MAX_LABELS, cells.counts[present].sum() / 2
+            )
             kind = "text" if free else "nominal"
-        known = self.like.labels.get(cells.name, ()) if self.like else ()
-        texts = cells.texts
+        known = self._known_labels(cells.name)
         column, note = label_column(
-            cells.name, kind, texts, cells.codes, present, known, self.pause
+            cells.name, kind, cells.texts, cells.codes, present, known, self.pause
         )
         self.notes += [note] if note else []
         return column
@@ -117,7 +122,6 @@ class ColumnReader:
         if strays.any():
             other, other_unit = self._read_numbers(cells, present, OTHER_MARK[mark])
             other_strays = self._strays(cells, present, other)
-            # A few cells with the other mark are typing slips, unless no cell needs this one.
             if other_strays.sum() < strays.sum():
                 values, unit, strays = other, other_unit, other_strays
         usable = np.isfinite(values)
@@ -129,7 +133,7 @@ class ColumnReader:
             or (len(distinct) > 1 and bool((distinct % 1).any()))
         )
         if kind is None and (strays.any() or unit) and not quantity:
-            if strays.any() and numbers > 10 * words:
+            if strays.any() and numbers > 4 * words:
                 self._note(cells, strays, "is not a number", "the column is read as labels")
             return None
         if kind is None and not _are_slips(cells, strays, numbers):
@@ -194,7 +198,7 @@ class ColumnReader:
     def _strays(self, cells: Cells, present: Flags, values: Floats) -> Flags:
         strays: Flags = present & np.isnan(values)
         unread = np.flatnonzero(strays)
-        strays[unread] = ~self._flags(_NO_VALUE.fullmatch, [cells.texts[at] for at in unread])
+        strays[unread] = ~self._flags(NO_VALUE.fullmatch, [cells.texts[at] for at in unread])
         return strays
 
     def _report_gaps(self, cells: Cells, unread: Flags, strays: Flags, fault: str) -> None:
@@ -231,8 +235,8 @@ def is_date(text: str) -> bool:
 
 
 def _mostly(test: Callable[[str], bool], texts: Sequence[str]) -> bool:
-    passed = Counter(test(text) for text in texts if not _NO_VALUE.fullmatch(text))
-    return passed[True] > passed[False] or (not texts and test is is_number)
+    passed = Counter(test(text) for text in texts if not NO_VALUE.fullmatch(text))
+    return passed[True] > passed[False]
 
 
 def _are_slips(cells: Cells, strays: Flags, readable: int) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from functools import cache
 
 from mlpgui.data.options import DateOrder
@@ -37,7 +38,7 @@ _FORMS = (
     r"(?P<year>(?:1[89]|2[01])\d\d)[-/](?P<month>\d\d)",
     r"(?P<month>[a-z]{3,9})[- ](?P<year>\d{4})",
 )
-_EPOCH_DAY = date(1970, 1, 1).toordinal()
+_EPOCH = datetime(1970, 1, 1)
 
 
 @cache
@@ -47,6 +48,11 @@ def _forms() -> list[re.Pattern[str]]:
 
 def read_date(text: str, order: DateOrder) -> float | None:
     """Milliseconds since 1970. A time without a zone counts as UTC, on every machine."""
+    if text[4:8:3] == "--" and text[10:11] in "T ":
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            since = moment - (_EPOCH.replace(tzinfo=UTC) if moment.tzinfo else _EPOCH)
+            return float(round(since.total_seconds() * 1000))
     for form in _forms():
         if found := form.fullmatch(text):
             fields = found.groupdict()
@@ -75,7 +81,7 @@ def _milliseconds(fields: Mapping[str, str | None]) -> float | None:
         return None
     try:
         number = int(month) if month.isdigit() else _MONTHS[month.lower()]
-        days = date(year, number, int(get("day") or 1)).toordinal() - _EPOCH_DAY
+        days = date(year, number, int(get("day") or 1)).toordinal() - _EPOCH.toordinal()
     except (KeyError, ValueError):
         return None
     days += int(get("day_of_year") or 1) - 1

@@ -3,24 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import partial
 
 from mlpgui.data import limits
-from mlpgui.data.batches import Batch, Record, text_batches
+from mlpgui.data.batches import Batch, Plain, Record, text_batches
 from mlpgui.data.dialect import Dialect, detect_dialect, is_blank
 from mlpgui.data.grid import Grid, fitted
 from mlpgui.data.layout import FOOTER_ROWS, SAMPLE_ROWS, Layout, count_footer, find_layout, left_out
-from mlpgui.data.options import SPACES, Like, ReadOptions
+from mlpgui.data.options import Like, ReadOptions
 from mlpgui.data.source import Cursor, Text
 from mlpgui.errors import Progress, UserError
-
-if TYPE_CHECKING:
-    from mlpgui.data.arrow_batch import BlockSplitter
 
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[^\w\n]*\n', re.IGNORECASE)
 _FENCED = re.compile(rb"\s*```\w*\n")
 _SAMPLE_CELLS = 60_000
+_MOST_UNWRAPPED_BYTES = 20_000_000
 
 
 def delimited_grid(text: Text, options: ReadOptions, like: Like | None) -> tuple[Grid, ReadOptions]:
@@ -35,13 +32,30 @@ def delimited_grid(text: Text, options: ReadOptions, like: Like | None) -> tuple
     dialect = detect_dialect(cursor, separator)
     options = replace(options, separator=dialect.separator)
     sample, starts = _sample(dialect, cursor)
+    if _wraps_whole_lines(sample, starts):
+        lines_inside = ["".join(cells) for _, cells in dialect.records(starts[0], cursor.end)]
+        inside = "\n" * (sample[0][0] - 1) + "\n".join(lines_inside)
+        return delimited_grid(inside.encode(), replace(options, separator=separator), like)
     limits.check_shape(0, max(len(cells) for _, cells in sample))
     layout = find_layout(sample, options, like)
     body = starts[layout.start]
     lines = body.lines_left()
     _cut_footer(body, body.line + lines, dialect, sample, layout)
     data = [record for record in sample[layout.start :] if len(record[1]) >= layout.needed]
-    return Grid(layout, data, lines, _Body(body, dialect, layout).batches), options
+    header_line = b""
+    if layout.header_at is not None:
+        header_line = next(starts[layout.header_at]).strip().encode()
+    return Grid(layout, data, lines, partial(_batches, body, dialect, layout, header_line)), options
+
+
+def _wraps_whole_lines(sample: list[Record], starts: list[Cursor]) -> bool:
+    """A spreadsheet that took each line for one cell saves it in quotes."""
+    first = starts[0]
+    if first.end > _MOST_UNWRAPPED_BYTES or not first.text.startswith(b'"', first.offset):
+        return False
+    return all(len(cells) == 1 for _, cells in sample) and any(
+        all(mark in cells[0] for _, cells in sample) for mark in ",;\t"
+    )
 
 
 def _sample(dialect: Dialect, cursor: Cursor) -> tuple[list[Record], list[Cursor]]:
@@ -89,39 +103,28 @@ def _cut_footer(
         layout.notes.append(left_out(last[-count:], "below the data"))
 
 
-class _Body:
-    def __init__(self, start: Cursor, dialect: Dialect, layout: Layout) -> None:
-        self.start, self.dialect, self.layout = start, dialect, layout
+def _batches(
+    start: Cursor,
+    dialect: Dialect,
+    layout: Layout,
+    header_line: bytes,
+    plain: Plain,
+    progress: Progress,
+) -> Iterator[Batch]:
+    cursor = replace(start)
+    # A block that may hold an escape or a repeat of the header is left to the tokenizer.
+    unusual = [b"\\"] if dialect.backslashes else []
+    if header_line:
+        unusual.append(header_line)
 
-    def batches(self, progress: Progress) -> Iterator[Batch]:
-        cursor = replace(self.start)
-
-        def records_until(stop: int) -> Iterator[Record]:
-            return fitted(self.dialect.records(cursor, stop), self.layout)
-
-        return text_batches(cursor, self.layout.width, self._split, records_until, progress)
-
-    @cached_property
-    def _splitter(self) -> "BlockSplitter":
+    def split(block: bytes) -> Batch | None:
         from mlpgui.data.arrow_batch import BlockSplitter
 
-        return BlockSplitter(self.layout.width, self.dialect.separator, self.dialect.quote)
+        if any(sign in block for sign in unusual):
+            return None
+        return BlockSplitter(layout.width, plain, dialect.separator, dialect.quote).split(block)
 
-    @cached_property
-    def _header_sign(self) -> bytes | None:
-        """Bytes that any repeat of the header contains."""
-        header = self.layout.header
-        if not header:
-            return None
-        joined = self.dialect.separator.join(header).encode()
-        verbatim = (
-            self.dialect.separator != SPACES and joined in self.start.text[: self.start.offset]
-        )
-        return joined if verbatim else max(header, key=len).encode()
+    def records_until(stop: int) -> Iterator[Record]:
+        return fitted(dialect.records(cursor, stop), layout)
 
-    def _split(self, block: bytes, first_line: int) -> Batch | None:
-        if self._header_sign and self._header_sign in block:
-            return None
-        if self.dialect.backslashes and b"\\" in block:
-            return None
-        return self._splitter.split(block, first_line)
+    return text_batches(cursor, layout.width, split, records_until, progress)

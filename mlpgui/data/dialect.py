@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -16,11 +16,13 @@ from mlpgui.errors import UserError
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))
 
+REMARK_SIGNS = ("#", "%", "//", "```")
+
 # Commas and spaces also occur inside cells, so the others win a tie.
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)
-_SNIFFED_ROWS = 100
+_SNIFFED_ROWS = 300
 _SNIFFED_BYTES = 30_000
-_BADLY_SPLIT = re.compile(r"""[\t;|,]|^["']|"$|\S  +\S|^[-+\d.eE]+ [-+\d.eE ]+$""")
+_BADLY_SPLIT = re.compile(r"""[\t;|,]|^["']|"$|["'] +["']|\S  +\S|^[-+\d.eE]+ [-+\d.eE ]+$""")
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,7 @@ class Dialect:
                 yield line.replace("\t", " ").strip() + "\n" if self.separator == SPACES else line
             ran_out = True
 
-        reader = csv.reader(
-            lines(),
-            delimiter=self.separator,
-            quotechar=self.quote,
-            escapechar="\\" if self.backslashes else None,
-            skipinitialspace=True,
-        )
+        reader = self._reader(lines())
         while cursor.offset < stop:
             line, start = cursor.line + 1, cursor.offset
             try:
@@ -53,25 +49,32 @@ class Dialect:
             except csv.Error:
                 cells, ran_out = [], True
             if ran_out or (cursor.line > line and self._swallows_rows(cursor, start)):
-                raise UserError(
-                    f"Line {line} opens a quote ({self.quote}) that is not closed. "
-                    "Close it or remove it."
-                )
+                if self.separator != "\t":
+                    raise UserError(
+                        f"Line {line} opens a quote ({self.quote}) that is not closed. "
+                        "Close it or remove it."
+                    )
+                # Many programs write tabs with no quoting, so the quote is part of the text.
+                cursor.offset, cursor.line, ran_out = start, line - 1, False
+                cells = next(cursor).removesuffix("\n").split("\t")
+                reader = self._reader(lines())
             yield line, cells
 
-    def _swallows_rows(self, cursor: Cursor, start: int) -> bool:
-        """A cell of several lines is genuine only if its closing quote also ends it."""
-        lines = cursor.text[start : cursor.offset].decode().splitlines(keepends=True)
-        strict = csv.reader(
+    def _reader(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        return csv.reader(
             lines,
             delimiter=self.separator,
             quotechar=self.quote,
             escapechar="\\" if self.backslashes else None,
             skipinitialspace=True,
-            strict=True,
+            strict=strict,
         )
+
+    def _swallows_rows(self, cursor: Cursor, start: int) -> bool:
+        """A cell of several lines is genuine only if its closing quote also ends it."""
+        lines = cursor.text[start : cursor.offset].decode().splitlines(keepends=True)
         try:
-            list(strict)
+            list(self._reader(lines, strict=True))
         except csv.Error:
             return True
         return False
@@ -99,13 +102,15 @@ def detect_dialect(cursor: Cursor, separator: str | None) -> Dialect:
     scores = [_score(dialect, replace(window), stop) for dialect in candidates]
     if separator or max(scores) > 0:
         return candidates[scores.index(max(scores))]
+    if not head.strip(" \n" + "".join(_SEPARATORS)):
+        return candidates[0]
     # One column: any separator will do that does not cut its cells.
     return Dialect(next((mark for mark in ",;\t|" if mark not in head), ","))
 
 
 def _wraps_cells(head: str, separator: str) -> bool:
     edge = re.escape(separator) + r"\s"
-    return re.search(rf"(?:^|[{edge}])'[^'\n]*'(?:$|[{edge}])", head) is not None
+    return re.search(rf"(?:^|[{edge}])'(?:[^'\n\\]|''|\\.)*'(?:$|[{edge}])", head) is not None
 
 
 def _score(dialect: Dialect, cursor: Cursor, stop: int) -> float:
@@ -117,15 +122,19 @@ def _score(dialect: Dialect, cursor: Cursor, stop: int) -> float:
                 rows.append(cells)
     except UserError:
         penalty = 0.5
-    rows = [row for row in rows if not row[0].startswith(("#", "```"))] or rows
+    rows = [row for row in rows if not row[0].startswith(REMARK_SIGNS)] or rows
     width = usual_width(rows)
     if width < 2 or _is_one_column_of_numbers(rows, dialect):
         return 0.0
     even = [row for row in rows if len(row) == width]
-    cells = [cell.strip() for row in even[:: 1 + len(even) // 20] for cell in row[:50]]
+    cells = [
+        cell.strip() for row in even[:: 1 + len(even) * min(width, 50) // 1000] for cell in row[:50]
+    ]
     clean = sum(not _BADLY_SPLIT.search(cell) or is_number(cell) for cell in cells)
     # Prose splits at spaces too, so spaces must do clearly better than a real separator.
-    handicap = 0.9 if dialect.separator == SPACES else 1.0
+    last = [cell for row in even[-3:] for cell in row[:50]]
+    wordy = dialect.separator == SPACES and sum(map(is_number, last)) < 0.7 * len(last)
+    handicap = 0.9 if wordy else 1.0
     return penalty * handicap * len(even) / len(rows) * (0.1 + clean / len(cells))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlpgui.data import limits
-from mlpgui.data.batches import Batch, Record, record_batches
+from mlpgui.data.batches import Batch, Plain, Record, record_batches
 from mlpgui.data.columns import Cells, ColumnReader, shortened, tidy
 from mlpgui.data.dialect import is_blank
 from mlpgui.data.layout import (
@@ -18,7 +18,7 @@ from mlpgui.data.layout import (
     is_remark,
     left_out,
 )
-from mlpgui.data.number_cells import detect_decimal
+from mlpgui.data.number_cells import detect_decimal, plain_numbers
 from mlpgui.data.options import USUAL_MISSING, Like, ReadOptions
 from mlpgui.data.pacing import Pause, paced_map, part
 from mlpgui.data.table import Column, Floats, Integers, Table
@@ -35,7 +35,7 @@ class Grid:
     layout: Layout
     sample: list[Record]
     most_rows: int
-    batches: Callable[[Progress], Iterator[Batch]]
+    batches: Callable[[Plain, Progress], Iterator[Batch]]
     row_word: str = "Line"
 
 
@@ -86,7 +86,7 @@ def grid_of_records(
 
 
 def memory_grid(rows: list[Record], layout: Layout, row_word: str) -> Grid:
-    def batches(progress: Progress) -> Iterator[Batch]:
+    def batches(_: Plain, progress: Progress) -> Iterator[Batch]:
         for batch in record_batches(iter(rows)):
             progress(batch.lines[-1] / rows[-1][0])
             yield batch
@@ -117,7 +117,7 @@ def build_table(
         at
         for at, given in enumerate(names)
         if (reader.wanted(given) if given else options.kinds or like) not in (None, (), "numeric")
-        or all(is_blank(cells[at : at + 1]) for _, cells in grid.sample)
+        or not _starts_plain([cells[at] for _, cells in grid.sample if at < len(cells)], options)
     }
     read = _collect(grid, as_text, lines, options, part(progress, 0, 0.9))
     kept = [
@@ -138,6 +138,11 @@ def build_table(
         reader.pause()
     used = replace(options, date_order=options.date_order or reader.date_order)
     return Table(name, tuple(columns), notes=tuple(notes)), used
+
+
+def _starts_plain(cells: list[str], options: ReadOptions) -> bool:
+    numbers = plain_numbers(cells, options.markers, options.decimal or ".")
+    return numbers is not None and not is_blank(cells)
 
 
 def _decimal_mark(sample: list[Record], options: ReadOptions, notes: list[str]) -> str:
@@ -169,20 +174,22 @@ def _given_names(layout: Layout, like: Like | None) -> list[str]:
 
 def names_like(names: list[str], like: Like) -> list[str]:
     """Gives a column the model's spelling of its name, where only case or spaces differ."""
-    absent = {" ".join(name.split()).casefold(): name for name in like.known if name not in names}
-    known = set(like.known)
+    known, given = set(like.known), set(names)
+    absent = {" ".join(name.split()).casefold(): name for name in like.known if name not in given}
     return [name if name in known else absent.pop(name.casefold(), name) for name in names]
 
 
 def _final_names(given: list[str], notes: list[str]) -> list[str]:
     taken, seen, names = set(given), set(), []
+    copies: dict[str, int] = {}
     for number, name in enumerate(given, 1):
         base = name or (ROW_NAMES if number == 1 and any(given) else f"{UNNAMED} {number}")
-        unique, copy = base, 1
+        unique, copy = base, copies.get(base, 1)
         while unique in seen or (unique != name and unique in taken):
             copy += 1
             unique = f"{base} ({copy})"
-        if name and copy == 2:
+        copies[base] = copy
+        if name and copy == 2 and len(notes) < 10:
             notes.append(f"The name “{name}” is used again, so that column is “{unique}”.")
         seen.add(unique)
         names.append(unique)
@@ -209,7 +216,7 @@ def _collect(
 
     A column that stops being plain numbers part way needs a second pass, for its earlier texts.
     """
-    size, markers, decimal = grid.most_rows, options.markers, options.decimal or "."
+    size = grid.most_rows
     numbers: dict[int, Floats] = {
         at: np.empty(size) for at in range(grid.layout.width) if at not in as_text
     }
@@ -222,12 +229,12 @@ def _collect(
         progress(reached)
 
     def go_through(numbers: dict[int, Floats], texts: dict[int, _Gatherer]) -> int:
-        end = 0
-        for batch in grid.batches(advance):
+        end, plain = 0, Plain(numbers, options.markers, options.decimal or ".")
+        for batch in grid.batches(plain, advance):
             rows = slice(end, end := end + len(batch.lines))
             lines[rows] = batch.lines
             for count, at in enumerate(list(numbers), 1):
-                values = batch.numbers(at, markers, decimal)
+                values = batch.numbers(at, plain)
                 if values is not None:
                     numbers[at][rows] = values
                 else:

@@ -29,10 +29,9 @@ def label_column(
     places: dict[str, int] = {}
     spellings: dict[str, str] = {}
     if categories:
-        counts = np.bincount(codes, minlength=len(texts))
-        by_use = [texts[at] for at in np.argsort(-counts, kind="stable") if present[at]]
-        spellings = _spellings(by_use, known, pause)
-        labels = list({spellings.get(text, text) for text in by_use})
+        filled = [texts[at] for at in np.flatnonzero(present).tolist()]
+        spellings = _spellings(filled, known, pause)
+        labels = list({spellings.get(text, text) for text in filled})
         ordered = sorted(paced_map(_sort_key, labels, pause))
         places = {key[-1]: place for place, key in enumerate(ordered)}
     flags = present.tolist()
@@ -42,7 +41,7 @@ def label_column(
         return places.setdefault(label, len(places)) if flags[at] else MISSING_CODE
 
     recoded = np.array(paced_map(place, range(len(texts)), pause), np.int32)
-    column = Column(name, kind, recoded[codes], tuple(places))
+    column = Column(name, kind, recoded.take(codes), tuple(places))
     return column, _near_twins(column) if categories else None
 
 
@@ -53,15 +52,15 @@ def relabelled(column: Column, labels: Sequence[str]) -> Column:
     return replace(column, values=np.array(codes, np.int32)[column.values], labels=tuple(labels))
 
 
-def _spellings(by_use: Sequence[str], known: Sequence[str], pause: Pause) -> dict[str, str]:
-    """Maps a text to the model's label for it, or to the commonest spelling of true or false."""
+def _spellings(texts: Sequence[str], known: Sequence[str], pause: Pause) -> dict[str, str]:
+    """Maps a text to the model's label for it, or to the first spelling of true or false."""
     usual: dict[str | float, str] = {}
-    for label in known or [text for text in by_use if text.lower() in _TRUTHS]:
+    for label in known or [text for text in texts if text.lower() in _TRUTHS]:
         usual.setdefault(_meaning(label), label)
     if not usual:
         return {}
     exact = set(known)
-    others = [text for text in by_use if text not in exact]
+    others = [text for text in texts if text not in exact]
     meanings = zip(others, paced_map(_meaning, others, pause), strict=True)
     return {text: usual[meaning] for text, meaning in meanings if meaning in usual}
 

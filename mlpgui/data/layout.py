@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from mlpgui.data.batches import Record
-from mlpgui.data.columns import is_date, shortened, tidy
-from mlpgui.data.dialect import usual_width
+from mlpgui.data.columns import NO_VALUE, is_date, shortened, tidy
+from mlpgui.data.dialect import REMARK_SIGNS, usual_width
 from mlpgui.data.number_cells import is_number, read_number
 from mlpgui.data.options import SPACES, Like, ReadOptions
 
@@ -32,6 +32,7 @@ class Layout:
     start: int
     header: list[str] | None
     names: list[str]
+    header_at: int | None = None
     notes: list[str] = field(default_factory=list)
 
 
@@ -48,6 +49,16 @@ def find_layout(sample: list[Record], options: ReadOptions, like: Like | None) -
         layout = Layout(rows.width, rows.reach, start, None, [""] * rows.width)
     else:
         layout = rows.under(header)
+    if layout.header and options.header is None and rows.are_headings(layout.header):
+        layout.notes.append(
+            f"The numbers on line {sample[layout.header_at or 0][0]} are taken as column names. "
+            "If they are data, turn the header off (--no-header)."
+        )
+    if layout.header and layout.names == ["", *layout.header]:
+        layout.notes.append(
+            "The header has one name too few, so the first column is taken to hold row names, "
+            "as R writes them."
+        )
     skipped = [sample[at] for at in range(layout.start) if at != header]
     if skipped:
         layout.notes.append(left_out(skipped, "above the data"))
@@ -56,7 +67,7 @@ def find_layout(sample: list[Record], options: ReadOptions, like: Like | None) -
 
 def count_footer(last: list[Record], sample: list[Record], layout: Layout) -> int:
     """How many of the last rows are totals or remarks."""
-    firsts = Counter(cells[0].strip() for _, cells in sample)
+    firsts = Counter(cells[0].strip() for cells in dict([*sample, *last]).values())
     data = sample[layout.start :]
     prose = sum(" " in cells[0].strip() for _, cells in data) > len(data) / 2
     count = 0
@@ -64,6 +75,7 @@ def count_footer(last: list[Record], sample: list[Record], layout: Layout) -> in
         filled = [cell.strip() for cell in cells if cell.strip()]
         alone = len(filled) == 1 and bool(cells[0].strip())
         remark = alone and " " in filled[0] and not is_date(filled[0]) and not prose
+        remark &= firsts[filled[0]] <= 1
         remark &= len(cells) < layout.width or layout.width > 2
         total = _TOTAL.fullmatch(filled[0]) and any(map(is_number, filled[1:]))
         total = total and filled[0] == cells[0].strip() and firsts[filled[0]] <= 1
@@ -82,7 +94,7 @@ def left_out(records: list[Record], where: str) -> str:
 
 
 def is_remark(cells: list[str]) -> bool:
-    return cells[0].lstrip().startswith(("#", "```", "//"))
+    return cells[0].lstrip().startswith(REMARK_SIGNS)
 
 
 def _reach(row: list[str]) -> int:
@@ -108,8 +120,11 @@ class _Rows:
         self.judged = sorted({*range(self.width)[:_JUDGED_COLUMNS], self.width - 1})
         self.numeric = [at for at in self.judged if self._holds_values([r[at] for r in lower])]
 
+    def _is_gap(self, cell: str) -> bool:
+        return cell in self.markers or NO_VALUE.fullmatch(cell) is not None
+
     def _holds_values(self, cells: list[str]) -> bool:
-        kept = [cell for cell in cells if cell not in self.markers]
+        kept = [cell for cell in cells if not self._is_gap(cell)]
         return bool(kept) and sum(map(self.is_value, kept)) > 0.6 * len(kept)
 
     @cached_property
@@ -118,16 +133,20 @@ class _Rows:
 
     def _aligned(self, row: list[str]) -> list[str]:
         """A would-be header over its columns. R leaves out the cell above the row names."""
-        if row[0].startswith("#") and row[0] != "#":
-            row = [row[0].lstrip("# "), *row[1:]] if row[0][1] == " " else row
-        elif row[0] == "#" and self.spaced and len(row) > self.width:
-            row = row[1:]
-        if len(row) == self.width - 1 and self.reach == self.width and self._first_is_unique():
+        if row[0].startswith("# ") and not row[0].startswith("# of "):
+            return [row[0].lstrip("# "), *row[1:]]
+        if is_remark(row):
+            return (
+                row[1:] if row[0] in REMARK_SIGNS and self.spaced and len(row) > self.width else row
+            )
+        if len(row) == self.width - 1 and self.reach == self.width and self._has_row_names():
             return ["", *row]
         return row
 
-    def _first_is_unique(self) -> bool:
+    def _has_row_names(self) -> bool:
         firsts = [row[0] for row in self.even]
+        if self.numeric == self.judged[1:]:
+            return True
         fractional = any(re.fullmatch(r"-?\d*[.,]\d+", first) for first in firsts)
         return len(set(firsts)) == len(firsts) and not fractional
 
@@ -138,11 +157,11 @@ class _Rows:
         return any(other[at] == row[at] and other != row for other in self.even)
 
     def _words_over_numbers(self, row: list[str]) -> bool:
-        cells = [at for at in self.numeric if at < len(row) and row[at] not in self.markers]
+        cells = [at for at in self.numeric if at < len(row) and not self._is_gap(row[at])]
         words = [at for at in cells if not self.is_value(row[at]) and not self._recurs(row, at)]
-        return bool(words) and (len(words) >= len(cells) / 2 or self._are_headings(row, True))
+        return bool(words) and (len(words) >= len(cells) / 2 or self.are_headings(row, True))
 
-    def _are_headings(self, row: list[str], has_words: bool = False) -> bool:
+    def are_headings(self, row: list[str], has_words: bool = False) -> bool:
         """Numbers as column names: positions, years or wavelengths."""
 
         def steps(cells: list[str]) -> tuple[list[float], set[float]]:
@@ -157,9 +176,12 @@ class _Rows:
         below = [steps(other) for other in self.even[:6] if other is not row]
         if all(value in range(1900, 2100) for value in values):
             return not any(1800 < value < 2200 for found, _ in below for value in found[-1:])
-        counted = gaps == {1} and values[0] == 0 and len(values) >= 3
-        regular = counted or (len(gaps) == 1 and len(values) >= 6)
-        return regular and bool(below) and not any(len(other) == 1 for _, other in below[:2])
+        fractions = any(value % 1 for found, _ in below for value in found)
+        counted = gaps == {1} and values[0] in (0, 1) and len(values) >= (3 if fractions else 6)
+        # Data that merely happens to rise does so in the rows below as well.
+        rising = any(other and min(other) * max(other) > 0 for _, other in below)
+        steady = any(len(other) == 1 for _, other in below)
+        return bool(below) and ((counted and not steady) or (len(values) >= 10 and not rising))
 
     def naming(self, like: Like) -> int | None:
         """The row that holds the model's column names."""
@@ -167,7 +189,8 @@ class _Rows:
         for at in self._top:
             row = self._aligned(self.rows[at])
             hits = sum(cell.casefold() in known for cell in row)
-            if hits > min(_filled(row), len(known)) / 2 and self._is_full(row):
+            most = hits > min(_filled(row), len(known)) / 2
+            if hits and self._is_full(row) and (most or self._names_labels(row)):
                 # Names that are numbers, such as 0 and 1, also turn up as values.
                 if not all(map(self.is_value, row)) or len(set(row)) == len(row) == hits:
                     return at
@@ -180,18 +203,24 @@ class _Rows:
         for at in self._top:
             row = self._aligned(self.rows[at])
             fits = len(row) == self.width or self.reach <= len(row) >= _reach(row) <= self.width
-            if not self._is_full(row) or (not fits and (self.spaced or is_remark(self.rows[at]))):
+            if not self._is_full(row) or (not fits and self.spaced):
+                continue
+            # Of a block of comments, only the last line can name the columns.
+            if is_remark(self.rows[at]) and (not fits or self._amid_remarks(at)):
                 continue
             if self._words_over_numbers(row) or (not fits and not any(map(self.is_value, row))):
                 names = set(row[1:]) - {""} | {row[0]}
                 candidates[at] = (fits, not is_remark(self.rows[at]), len(names))
             elif fits:
                 if not any(fit for fit, *_ in candidates.values()) and (
-                    self._are_headings(row) or (not sure_only and self._names_labels(row))
+                    self.are_headings(row) or (not sure_only and self._names_labels(row))
                 ):
                     return at
                 break
         return max(candidates, key=candidates.__getitem__, default=None)
+
+    def _amid_remarks(self, at: int) -> bool:
+        return any(is_remark(row) and len(row) != self.width for row in self.rows[at + 1 : at + 2])
 
     def _names_labels(self, row: list[str]) -> bool:
         """Among labels, a header is a row of distinct words that do not come up again."""
@@ -209,6 +238,7 @@ class _Rows:
             if len(row) == self.width:
                 lone = _filled(row) == 1 and self.used > 2 and not values
                 title = lone and bool(row[0]) and not self._recurs(row, 0)
+                title |= is_remark(row) and " " in row[0] and not values
             else:
                 title = is_remark(row) or len(row) <= self.width / 2 or not values
                 title |= self.spaced and values < len(row[:50]) / 2 and not self.is_value(row[0])
@@ -226,7 +256,9 @@ class _Rows:
         while start < len(self.rows) - 1 and start <= header + 3 and self._is_units(start):
             start += 1
         needed = max(_reach(names), min(self.reach, width))
-        return Layout(width, needed, start, self.rows[header], [*names, *[""] * width][:width])
+        return Layout(
+            width, needed, start, self.rows[header], [*names, *[""] * width][:width], header
+        )
 
     def _is_units(self, at: int) -> bool:
         row = self.rows[at]

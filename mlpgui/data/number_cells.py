@@ -8,7 +8,7 @@ import numpy as np
 
 from mlpgui.data.table import Floats
 
-SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
+_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 OTHER_MARK = {".": ",", ",": "."}
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₩₹₽])"
@@ -42,7 +42,7 @@ def plain_numbers(cells: Sequence[str], missing: frozenset[str], decimal: str) -
 def read_number(text: str, decimal: str) -> tuple[float, str] | None:
     """The value and its unit or currency sign, or None for a cell that is no number."""
     if decimal == ",":
-        text = text.encode().translate(SWAPPED_MARKS).decode()
+        text = text.encode().translate(_SWAPPED_MARKS).decode()
     if "," not in text and "_" not in text:
         try:
             return float(text), ""

@@ -61,8 +61,14 @@ def read_table(
             packed = signature.startswith(b"\x1f\x8b")
             stream = cast(BinaryIO, gzip.GzipFile(fileobj=file)) if packed else file
             text, encoding = read_as_utf8(stream, options.encoding, size, part(progress, 0, 0.15))
-            options = replace(options, encoding=encoding)
-            reading = _read(text, path.name, options, like, part(progress, 0.15, 1))
+            used = replace(options, encoding=encoding)
+            reading = _read(text, path.name, used, like, part(progress, 0.15, 1))
+            if not options.encoding and not encoding.startswith("utf"):
+                note = (
+                    f"The text is read as {encoding}. If letters look wrong, change the encoding."
+                )
+                table = replace(reading.table, notes=(note, *reading.table.notes))
+                reading = replace(reading, table=table)
     progress(1.0)
     return _checked(reading, like)
 

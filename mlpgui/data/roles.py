@@ -77,7 +77,7 @@ def assign_roles(
         elif table.rows and not (literal and column.kind != "text"):
             ignored[name] = why_useless(column, table) or ""
     ignored = {name: reason for name, reason in ignored.items() if reason}
-    targets = choices.targets or _default_target(table, ignored, literal)
+    targets = choices.targets or _default_target(table, {*ignored, *chosen_in}, literal)
     for name in list(ignored):
         usable = name in chosen_in - chosen_out and len(columns[name].labels) <= MAX_LABELS
         if usable or name in targets:
@@ -107,8 +107,8 @@ def make_problem(table: Table, roles: Roles) -> Problem:
     )
 
 
-def _default_target(table: Table, ignored: Mapping[str, str], literal: bool) -> tuple[str, ...]:
-    usable = [column for column in table.columns if column.name not in ignored]
+def _default_target(table: Table, barred: set[str], literal: bool) -> tuple[str, ...]:
+    usable = [c for c in table.columns if c.name not in barred and (literal or len(c.labels) != 1)]
     # A date at the end of a row is a time stamp far more often than the thing to predict.
     undated = [column for column in usable if literal or column.kind != "date"]
     return tuple(column.name for column in (undated or usable)[-1:])

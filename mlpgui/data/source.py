@@ -3,9 +3,7 @@
 import codecs
 import io
 import locale
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import BinaryIO
 
 import chardet
@@ -16,27 +14,59 @@ from mlpgui.errors import Progress, UserError
 
 Text = bytes | bytearray
 
-_BLOCK = 1 << 18
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949")
+_BLOCK = 1 << 20
+_PIECE = 1 << 14
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# Latin-1 stands in for cp1252 where a file has one of the five bytes that cp1252 leaves out.
+_CODE_PAGES = ("cp1252", "iso8859-1", "cp949")
 
 
 def read_as_utf8(
     stream: BinaryIO, encoding: str | None, size: int, progress: Progress
 ) -> tuple[bytearray, str]:
     """The stream's text and its encoding. `size` only scales the progress."""
-    encoding = encoding or _detect_encoding(stream, progress)
+    raw, telling = bytearray(), bytearray()
+    while block := stream.read(_BLOCK):
+        raw += block
+        limits.check_bytes(len(raw), limits.MAX_BYTES)
+        if len(telling) < 12 * _PIECE and _tells(block):
+            pieces = (block[at : at + _PIECE] for at in range(0, len(block), _PIECE))
+            telling += b"".join(piece for piece in pieces if _tells(piece))
+        progress(len(raw) / max(size, 1))
+    encoding = encoding or _detect_encoding(telling)
+    if not telling and encoding == "utf-8" and b"\r" not in raw:
+        return raw, encoding
+    return _transcoded(raw, encoding, progress), encoding
+
+
+def _tells(data: bytes) -> bool:
+    return not data.isascii() or b"\0" in data
+
+
+def _detect_encoding(telling: Text) -> str:
+    """chardet cannot be interrupted, so it gets only the pieces that are not plain ASCII."""
+    # Unless told that the file ends here, it takes a last accent for half a UTF-8 character.
+    ending = b"\n\n" if len(telling) % _PIECE else b""
+    known = [*_UNICODE, *_CODE_PAGES, locale.getencoding()]
+    found = chardet.detect(
+        telling + ending, include_encodings=known, prefer_superset=True, compat_names=False
+    )["encoding"]
+    if found is None:
+        raise UserError("It is not a text file. Open a CSV, ARFF or Excel file.")
+    return "utf-8" if found == "utf-8-sig" else codecs.lookup(found).name
+
+
+def _transcoded(raw: bytearray, encoding: str, progress: Progress) -> bytearray:
     try:
         "".encode(encoding)
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
     except (LookupError, ValueError):
         raise UserError(f"“{encoding}” is not an encoding. Try utf-8 or cp1252.") from None
-    stream.seek(0)
     text = bytearray()
     try:
-        for block in _blocks(stream):
-            text += decoder.decode(block).encode()
-            progress(len(text) / max(size, 1))
-        text += decoder.decode(b"", final=True).encode()
+        for start in range(0, len(raw), _BLOCK):
+            text += decoder.decode(raw[start : start + _BLOCK], start + _BLOCK >= len(raw)).encode()
+            progress(1.0)
     except UnicodeError as error:
         before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         line = text.count(b"\n") + before.count(b"\n") + 1
@@ -46,29 +76,7 @@ def read_as_utf8(
         ) from None
     if text.startswith(codecs.BOM_UTF8):
         del text[: len(codecs.BOM_UTF8)]
-    return text, encoding
-
-
-def _blocks(stream: BinaryIO) -> Iterator[bytes]:
-    while block := stream.read(_BLOCK):
-        limits.check_bytes(stream.tell(), limits.MAX_BYTES)
-        yield block
-
-
-def _detect_encoding(stream: BinaryIO, progress: Progress) -> str:
-    def is_telling(block: bytes) -> bool:
-        progress(0)
-        return not block.isascii() or b"\0" in block
-
-    # chardet cannot be interrupted, so it gets only the blocks that say something.
-    evidence = b"".join(islice((block for block in _blocks(stream) if is_telling(block)), 2))
-    known = [*_ENCODINGS, locale.getencoding()]
-    found = chardet.detect(
-        evidence, include_encodings=known, max_bytes=2 * _BLOCK, compat_names=False
-    )["encoding"]
-    if found is None:
-        raise UserError("It is not a text file. Open a CSV, ARFF or Excel file.")
-    return "utf-8" if found in ("ascii", "utf-8-sig") else found
+    return text
 
 
 @dataclass

@@ -34,7 +34,7 @@ def workbook_grid(
         shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
         chosen = None
         for name in [options.sheet] if options.sheet else shown:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             # A cover sheet of a few remarks is passed over for one that holds a table.
             is_table = sheet.height > 1 and sheet.width > 1
             if sheet.height and (chosen is None or is_table):
