@@ -43,8 +43,8 @@ def workbook_grid(
                 break
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise UserError(
-            f"It cannot be opened as a workbook ({error}). Unpack it if it is a zip archive, "
-            "or remove its password."
+            f"It cannot be opened as a workbook ({error}). Save the table's sheet as CSV, "
+            "or unpack the file if it is a zip archive."
         ) from None
     records: list[Record] = []
     if chosen is not None:
