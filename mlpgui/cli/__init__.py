@@ -29,7 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        return _run_command(words[0], words[1:]) if set(words[:1]) & COMMANDS.keys() else _open_window(words)
+        return (
+            _run_command(words[0], words[1:])
+            if set(words[:1]) & COMMANDS.keys()
+            else _open_window(words)
+        )
     except UserError as error:
         print(error, file=sys.stderr)
         return 2

@@ -1,7 +1,7 @@
 """Reads a file for a model, answers for its rows, and writes them out with the answers."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,7 +66,14 @@ def answer_rows(model: Model, table: Table, progress: Progress = unwatched) -> A
             f"Row {lost.argmax() + 1:,} has no answer, because its numbers are too large for "
             f"the network. Rows without an answer: {np.count_nonzero(lost):,}."
         )
-    added = _answer_columns(model, answers)
+    return Answered(
+        model, table, with_answers(model, table, answers, notes), find_novelties(model, table)
+    )
+
+
+def with_answers(model: Model, table: Table, answers: Floats, notes: Sequence[str] = ()) -> Table:
+    """The table's columns, then the answers'."""
+    added, notes = _answer_columns(model, answers), list(notes)
     reserved = {column.name for column in added}
     taken, kept = reserved | set(table.names), list(table.columns)
     # Scripts look for the answers by name, so it is the file's own column that gives way.
@@ -77,14 +84,26 @@ def answer_rows(model: Model, table: Table, progress: Progress = unwatched) -> A
             f"The file already has {listing([table.names[at] for at in clashes], 3)}, kept as "
             f"{listing([kept[at].name for at in clashes], 3)}."
         )
-    output = Table(table.name, (*kept, *added), notes=tuple(notes))
-    return Answered(model, table, output, find_novelties(model, table))
+    return Table(table.name, (*kept, *added), notes=tuple(notes))
 
 
 def save_answers(answered: Answered, path: Path, progress: Progress = unwatched) -> None:
+    _save_table(answered.output, path, progress)
+
+
+def save_tested_rows(
+    model: Model, predictions: Predictions, table: Table, path: Path, progress: Progress = unwatched
+) -> None:
+    """The rows that a score was measured on, each with the answer that its own fold gave."""
+    _save_table(
+        with_answers(model, table.take(predictions.rows), predictions.answers), path, progress
+    )
+
+
+def _save_table(table: Table, path: Path, progress: Progress) -> None:
     with replacing(path) as file:
         stream = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
-        write_csv(stream, answered.output.columns, progress)
+        write_csv(stream, table.columns, progress)
         stream.detach()
 
 

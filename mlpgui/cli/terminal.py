@@ -1,0 +1,39 @@
+"""Notes and progress bars, which go to standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from mlpgui.errors import Progress, unwatched
+
+BAR_CELLS = 30
+REDRAW_SECONDS = 0.2
+
+
+def note(lines: Iterable[str]) -> None:
+    for line in filter(None, lines):
+        print(line, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Shows only on a terminal, and only for work that lasts."""
+    due = time.monotonic() + REDRAW_SECONDS
+
+    def draw(share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + REDRAW_SECONDS
+            bar = "#" * round(share * BAR_CELLS)
+            print(
+                f"\r{title} [{bar:{BAR_CELLS}}] {share:4.0%}", end="", file=sys.stderr, flush=True
+            )
+
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    try:
+        yield draw
+    finally:
+        print("\r" + " " * (len(title) + BAR_CELLS + 8), end="\r", file=sys.stderr)

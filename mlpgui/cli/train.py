@@ -1,0 +1,62 @@
+"""`mlpgui train`: trains a network on a whole file, and tests the same recipe."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from mlpgui.cli.report import finish
+from mlpgui.cli.terminal import progress_bar
+from mlpgui.cli.training_options import add_training_options, flag, read_job
+from mlpgui.data.table import Floats
+from mlpgui.errors import UserError
+from mlpgui.evaluation.evaluate import evaluate_model, evaluate_plan, linear_score
+from mlpgui.files.model_file import load_model
+from mlpgui.training.cores import usable_cores
+from mlpgui.training.design import check_fits, design_network
+from mlpgui.training.settings import SettingError
+from mlpgui.training.trainer import Plan, Snapshot, Trainer
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_training_options(parser)
+    parser.add_argument(
+        "--network",
+        type=Path,
+        metavar="MODEL.json",
+        help="train the network drawn in this model; with --init keep, from its weights",
+    )
+
+
+def run(args: Namespace) -> None:
+    try:
+        _train(args)
+    except SettingError as error:
+        raise UserError(f"{flag(error.setting)}: {error}") from error
+
+
+def train_on_all_rows(plan: Plan, weights: Floats | None = None) -> Snapshot:
+    with progress_bar("Training") as progress:
+        return Trainer(plan, weights=weights, cores=usable_cores()).run(progress)
+
+
+def _train(args: Namespace) -> None:
+    job = read_job(args)
+    problem, settings, method = job.problem, job.settings, job.method.resolved(job.problem)
+    method.splits(problem)
+    drawn = load_model(args.network) if args.network else None
+    if drawn:
+        check_fits(drawn, problem, settings)
+    elif settings.init == "keep":
+        raise SettingError("init", "Name the model whose weights to keep, with --network.")
+    plan = Plan(problem, drawn.network if drawn else design_network(problem, settings), settings)
+    result = train_on_all_rows(plan, drawn.weights if drawn and settings.init == "keep" else None)
+    with progress_bar("Testing") as progress:
+        if method.fits:
+            evaluation = evaluate_plan(plan, method, progress)
+        else:
+            evaluation = evaluate_model(result.model, problem, method, progress)
+    # Only the printed line shows it, and on the training rows just one network is asked for.
+    if not args.json and method.mode != "training":
+        with progress_bar("Linear model") as progress:
+            evaluation = replace(evaluation, linear=linear_score(problem, method, progress))
+    finish(args, job, result, evaluation)

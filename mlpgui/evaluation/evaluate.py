@@ -1,0 +1,151 @@
+"""Tests a plan: trains it afresh on each fold, and pools the predictions for unseen rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlpgui.data.problem import Problem
+from mlpgui.data.splits import Split
+from mlpgui.errors import Progress, unwatched
+from mlpgui.evaluation.method import Method
+from mlpgui.evaluation.metrics import Score, guessed, score
+from mlpgui.evaluation.predictions import Predictions, blind_guess, pooled, predict_and_compare
+from mlpgui.network.model import Model
+from mlpgui.training.cores import in_parallel, usable_cores
+from mlpgui.training.design import design_network
+from mlpgui.training.preparation import labelled
+from mlpgui.training.presets import LINEAR
+from mlpgui.training.series import Series
+from mlpgui.training.trainer import Plan, Snapshot, Trainer
+
+FOLD_BYTES = 1 << 30
+"""Folds that train at the same time hold no more encoded rows than this between them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`curve` is the folds' mean training and test loss. `rows` says where the score is from."""
+
+    mode: str
+    rows: str
+    predictions: Predictions
+    score: Score
+    blind: Score
+    linear: Score | None = None
+    curve: Series | None = None
+    notes: tuple[str, ...] = ()
+
+    def headline(self) -> str:
+        score = self.score
+        words = {
+            "accuracy": f"{score.text()} correct",
+            "rmse": f"Typical error (RMSE) {score.text()}",
+            "relative": f"Error {score.text()} of the targets' spread",
+        }[score.kind]
+        return f"{words} {self.rows}"
+
+    def context(self) -> str:
+        """The uncertainty, and what simpler methods score on the same rows."""
+        score = self.score
+        guess = "the commonest class" if score.kind == "accuracy" else "the mean"
+        rivals = f"Always guessing {guess}: {self.blind.text()}."
+        if self.linear:
+            rivals += f" A linear model: {self.linear.text()}."
+        if self.mode == "training":
+            return rivals
+        return f"95% interval {score.text(score.low)} to {score.text(score.high)}. {rivals}"
+
+
+def evaluation_of(predictions: Predictions, method: Method) -> Evaluation:
+    own, blind = score(predictions), score(guessed(predictions))
+    return Evaluation(method.mode, method.words(), predictions, own, blind)
+
+
+def evaluate_model(
+    model: Model, problem: Problem, method: Method, progress: Progress = unwatched
+) -> Evaluation:
+    """Score a finished model on the method's test file if it has one, else on its training rows."""
+    if method.mode != "test":
+        method = Method("training")
+    guess = blind_guess(problem, problem.labelled_rows)
+    table = method.test or problem.table
+    return evaluation_of(pooled([predict_and_compare(model, table, None, guess, progress)]), method)
+
+
+def evaluate_plan(
+    plan: Plan,
+    method: Method,
+    progress: Progress = unwatched,
+    *,
+    workers: int | None = None,
+    before_fold: Callable[[int], None] = lambda fold: None,
+    show_curve: Callable[[Series], None] | None = None,
+) -> Evaluation:
+    """Cross-validate or split. Every fold starts from fresh weights, and fits its own encoder.
+
+    `before_fold` may hold a fold back. `show_curve` gets the first fold's losses as they grow.
+    """
+    problem = plan.problem
+    shares = [0.0] * method.fits
+
+    def fit(numbered: tuple[int, Split]) -> tuple[Predictions, Series, bool]:
+        fold, split = numbered
+
+        def report(share: float) -> None:
+            shares[fold] = share
+            progress(sum(shares) / len(shares))
+
+        def report_training(share: float) -> None:
+            if show_curve and fold == 0:
+                show_curve(trainer.losses)
+            report(share)
+
+        before_fold(fold)
+        watched = split.test if show_curve else None
+        trainer = Trainer(plan, split.train, watched=watched, progress=lambda _: report(0))
+        result = trainer.run(report_training)
+        return (
+            _test(problem, result, split, lambda _: report(1)),
+            result.losses,
+            result.course.ending == "diverged",
+        )
+
+    room = max(
+        1, FOLD_BYTES // (8 * problem.table.rows * plan.network.sizes[0] + 64 * plan.network.length)
+    )
+    fits = in_parallel(
+        fit, enumerate(method.splits(problem)), min(workers or usable_cores(), room, method.fits)
+    )
+    evaluation = evaluation_of(pooled([fit[0] for fit in fits]), method)
+    notes = []
+    if diverged := sum(fit[2] for fit in fits):
+        notes.append(
+            f"{diverged} of {len(fits)} test fits diverged. Their last good weights were scored."
+        )
+    curve = _mean_curve([fit[1] for fit in fits]) if show_curve else None
+    return replace(evaluation, curve=curve, notes=tuple(notes))
+
+
+def linear_score(problem: Problem, method: Method, progress: Progress = unwatched) -> Score:
+    """What a network without hidden layers scores on the same rows."""
+    plan = Plan(problem, design_network(problem, LINEAR), LINEAR)
+    if method.fits:
+        return evaluate_plan(plan, method, progress).score
+    model = Trainer(plan, progress=lambda _: progress(0)).run(progress).model
+    return evaluate_model(model, problem, method, lambda _: progress(1)).score
+
+
+def _test(problem: Problem, result: Snapshot, split: Split, progress: Progress) -> Predictions:
+    guess = blind_guess(problem, labelled(problem, split.train))
+    return predict_and_compare(result.model, problem.table, split.test, guess, progress)
+
+
+def _mean_curve(curves: list[Series]) -> Series | None:
+    """Over the epochs that every fold reached, leaving out folds with no labelled test row."""
+    curves = [curve for curve in curves if len(curve) and np.isfinite(curve.values).all()]
+    if not curves:
+        return None
+    epochs = min(curves, key=lambda curve: int(curve.epochs[-1])).epochs
+    values = [[np.interp(epochs, c.epochs, column) for column in c.values.T] for c in curves]
+    return Series(epochs, np.mean(values, axis=0).T)

@@ -1,0 +1,231 @@
+"""The left column: the data, the hidden layers and the preset."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from mlpgui.errors import UserError
+from mlpgui.gui.panels.fields import Field, Form, TypedField
+from mlpgui.gui.text import count, tip, tr
+from mlpgui.gui.widgets import (
+    STRETCH,
+    Choice,
+    Disclosure,
+    Elided,
+    button,
+    column,
+    flat_button,
+    holding,
+    label,
+    row,
+    say,
+)
+from mlpgui.gui.workbench import Pane, Workbench
+from mlpgui.training.catalogue import SETTINGS
+from mlpgui.training.presets import PRESET_TITLES, switch_preset
+from mlpgui.training.settings import Preset
+from mlpgui.training.weka_options import format_options, parse_options
+
+
+class DesignPane(Pane):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.more = Disclosure(
+            tr("More settings"),
+            tr("The method, the rate, testing and all the rest."),
+            self._build_more,
+        )
+        sections = (self._data_section(), self._network_section(), self._training_section())
+        self.setLayout(column(*sections, STRETCH, margin=12, spacing=18))
+        self.follow(self._refresh, self.document.changed)
+        self.follow(self._refresh_hint, self.document.changed, bench.training.state_changed)
+
+    def _data_section(self) -> QWidget:
+        self.file_name, self.data_summary = Elided("strong"), label("", "muted", wrap=True)
+        form = Form()
+        explanation = tr("The column to predict. The Data tab sets the other columns' roles.")
+        self.target = Choice(tr("Target"), explanation, self._choose_target)
+        self._target = Field(form, tr("Target"), explanation, self.target)
+        self.notes = flat_button("", "", lambda: self.bench.tab_wanted.emit("data"))
+        self.notes.setAccessibleName(tr("Notes on the data"))
+        heading = label(tr("DATA"), "heading")
+        return holding(
+            column(
+                heading,
+                self.file_name,
+                self.data_summary,
+                form,
+                row(self.notes, STRETCH),
+                spacing=4,
+            )
+        )
+
+    def _network_section(self) -> QWidget:
+        form = Form()
+        explanation = tr(
+            "The size of each hidden layer, such as 2,4. Also 0 for none, auto, Weka's letters "
+            "a, i, o and t, and an activation for a layer, as in 8:tanh,4:relu."
+        )
+        self.hidden = TypedField(
+            form, self.document, tr("Hidden layers"), explanation, self._type_hidden, each_key=True
+        )
+        self.summary = label("", "muted", wrap=True)
+        undo_edits = flat_button(
+            tr("Rewire"),
+            tr("Connect every layer fully again."),
+            lambda: self.document.edit(tr("Rewire"), drawn=None),
+        )
+        self.edited = holding(row(label(tr("✎ Edited by hand"), "strong"), STRETCH, undo_edits))
+        self.find_button = button(
+            tr("Find a network…"),
+            tr("Let the computer try many networks, and pick from the best."),
+            lambda: self.bench.tab_wanted.emit("search"),
+        )
+        return holding(
+            column(
+                label(tr("NETWORK"), "heading"),
+                form,
+                self.summary,
+                self.edited,
+                row(self.find_button, STRETCH),
+                spacing=5,
+            )
+        )
+
+    def _training_section(self) -> QWidget:
+        form = Form()
+        explanation = tr(
+            "Auto suits most tables. Textbook is plain gradient descent. Weka gives Weka's own "
+            "numbers. A preset only fills in the settings, which stay yours to change."
+        )
+        self.preset = Choice(tr("Preset"), explanation, self._choose_preset)
+        Field(form, tr("Preset"), explanation, self.preset)
+        explanation = tr(
+            'Paste an option string from Weka, such as -L 0.3 -M 0.2 -H "2, 4", or copy this one out.'
+        )
+        self.weka = TypedField(form, self.document, tr("Options"), explanation, self._type_options)
+        self.hint = label("", "muted", wrap=True)
+        self.obstacle = label("", "error", wrap=True)
+        return holding(
+            column(
+                label(tr("TRAINING"), "heading"),
+                form,
+                self.obstacle,
+                self.hint,
+                self.more,
+                spacing=5,
+            )
+        )
+
+    def _build_more(self) -> QWidget:
+        from mlpgui.gui.panels.more_settings import MoreSettings
+
+        self.settings = MoreSettings(self.bench)
+        return self.settings
+
+    def _refresh(self) -> None:
+        design = self.document.design
+        data, network, obstacle = design.data, design.network, design.obstacle
+        self._refresh_data()
+        for control in (self.hidden.line, self.preset, self.more, self.find_button, self.edited):
+            control.setEnabled(design.problem is not None)
+        about_layers = obstacle is not None and obstacle.setting == "hidden"
+        self.hidden.show_value(
+            design.settings.hidden, problem=str(obstacle) if about_layers else ""
+        )
+        say(self.summary, network.summary() if network else "")
+        self.edited.setVisible(design.drawn is not None)
+        self.preset.offer(
+            {key: tr(title) for key, title in PRESET_TITLES.items()}, design.settings.preset
+        )
+        try:
+            options, foreign = format_options(design.settings), ""
+        except UserError as error:
+            options, foreign = "", str(error)
+        self.weka.line.setPlaceholderText(foreign)
+        self.weka.show_value(options, data is not None and design.settings.preset == "weka")
+        elsewhere = obstacle is not None and obstacle.setting in SETTINGS
+        if obstacle and elsewhere and self.more.is_open:
+            self.settings.reveal(obstacle.setting)
+        say(self.obstacle, str(obstacle) if elsewhere and not self.more.is_open else "")
+
+    def _refresh_data(self) -> None:
+        design = self.document.design
+        data, problem = design.data, design.problem
+        self.file_name.setText(
+            data.table.name
+            if data
+            else tr("A saved model")
+            if design.held
+            else tr("No file is open")
+        )
+        notes = [*data.table.notes, *data.roles.notes] if data else []
+        self.notes.setVisible(bool(notes))
+        self.notes.setText(
+            tr("ⓘ 1 note on the data")
+            if len(notes) == 1
+            else tr("ⓘ {} notes on the data").format(len(notes))
+        )
+        self.notes.setToolTip(tip("\n\n".join(notes[:6])))
+        self._target.show(data is not None, (data and data.roles.obstacle) or "")
+        if data is None:
+            say(
+                self.data_summary,
+                tr("It can predict and be exported. Open a data file to train.")
+                if design.held
+                else "",
+            )
+            return
+        facts = [
+            count(data.table.rows, tr("row"), tr("rows")),
+            count(len(data.roles.inputs), tr("input"), tr("inputs")),
+        ]
+        if problem:
+            facts.append(
+                count(len(problem.classes), tr("class"), tr("classes"))
+                if problem.classes
+                else tr("regression")
+            )
+        say(self.data_summary, ", ".join(facts))
+        targets = data.roles.targets
+        several = {targets: ", ".join(targets)} if len(targets) > 1 else {}
+        self.target.offer(several | {(name,): name for name in data.table.names}, targets)
+
+    def _refresh_hint(self) -> None:
+        design, run, text = self.document.design, self.document.run, ""
+        if (
+            run
+            and self.bench.training.active
+            and (run.design.settings, run.design.method) != (design.settings, design.method)
+        ):
+            text = tr(
+                "Only the rate, momentum and epochs change during a run. The rest waits for the next one."
+            )
+        elif design.held and design.data and not run:
+            text = tr("Training will start from the weights on screen.")
+        if text != self.hint.text() or not text:
+            say(self.hint, text)
+
+    def _choose_target(self, targets: tuple[str, ...]) -> None:
+        data = self.document.design.data
+        if data and targets != data.roles.targets:
+            ignored = tuple(name for name in data.choices.ignored if name not in targets)
+            self.bench.change_data(
+                tr("Target"),
+                replace(
+                    data, choices=replace(data.choices, targets=targets, ignored=ignored, task=None)
+                ),
+            )
+
+    def _type_hidden(self, text: str) -> None:
+        settings = replace(self.document.design.settings, hidden=text)
+        self.document.set_settings(tr("Hidden layers"), settings, merge="hidden")
+
+    def _choose_preset(self, preset: Preset) -> None:
+        with self.bench.explaining():
+            self.document.set_settings(
+                tr("Preset"), switch_preset(self.document.design.settings, preset)
+            )
+
+    def _type_options(self, text: str) -> None:
+        self.document.set_settings(tr("Weka options"), parse_options(text))

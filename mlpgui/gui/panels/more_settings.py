@@ -1,0 +1,54 @@
+"""Every setting of the catalogue, in groups that open when they are wanted."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from mlpgui.gui.panels.fields import Form, SettingField
+from mlpgui.gui.panels.testing import TestingForm
+from mlpgui.gui.text import tr
+from mlpgui.gui.widgets import Disclosure, column
+from mlpgui.gui.workbench import Pane, Workbench
+from mlpgui.training.catalogue import CATALOGUE, SETTINGS
+
+
+class MoreSettings(Pane):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.fields: dict[str, SettingField] = {}
+        self.groups = {
+            group: Disclosure(
+                tr(group),
+                ", ".join(tr(s.title) for s in CATALOGUE if s.group == group),
+                partial(self._build, group),
+            )
+            for group in dict.fromkeys(setting.group for setting in CATALOGUE)
+        }
+        self.testing = Disclosure(
+            tr("Testing"), tr("Which rows the score is measured on."), lambda: TestingForm(bench)
+        )
+        first, *others = self.groups.values()
+        self.setLayout(column(first, self.testing, *others, spacing=2))
+        first.set_open(True)
+        self.follow(self._refresh, self.document.changed)
+
+    def reveal(self, name: str) -> None:
+        self.groups[SETTINGS[name].group].set_open(True)
+
+    def _build(self, group: str) -> QWidget:
+        form = Form()
+        form.setContentsMargins(8, 0, 0, 6)
+        for setting in CATALOGUE:
+            if setting.group == group:
+                self.fields[setting.name] = SettingField(form, self.document, setting)
+        self._refresh()
+        return form
+
+    def _refresh(self) -> None:
+        design = self.document.design
+        task = design.problem.task if design.problem else "classification"
+        obstacle = design.obstacle
+        for name, field in self.fields.items():
+            problem = str(obstacle) if obstacle and obstacle.setting == name else ""
+            visible = bool(problem) or field.setting.applies(design.settings, task)
+            field.refresh(design.settings, design.resolved, visible, problem)

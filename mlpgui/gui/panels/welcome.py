@@ -1,0 +1,63 @@
+"""What the empty window says."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from mlpgui.gui.opening import SAMPLES, Opener
+from mlpgui.gui.text import tr
+from mlpgui.gui.theme import icon
+from mlpgui.gui.widgets import STRETCH, button, column, label, row, set_look
+from mlpgui.gui.workbench import Pane, Workbench
+
+
+class WelcomePane(Pane):
+    def __init__(self, bench: Workbench, opener: Opener) -> None:
+        super().__init__(bench)
+        set_look(self, "paper")
+        logo, title = (
+            label(),
+            label(tr("Open a table, type its hidden layers, press Start."), "strong"),
+        )
+        logo.setPixmap(icon("app").pixmap(88, 88))
+        font = title.font()
+        font.setPointSizeF(font.pointSizeF() * 1.6)
+        title.setFont(font)
+        drop = label(
+            tr("Drop a CSV, ARFF or Excel file here, or paste rows from a spreadsheet."), "muted"
+        )
+        invitation = label(tr("Or try a sample:"), "muted")
+        for line in (logo, title, drop, invitation):
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.open_button = button(
+            tr("Open a file…"), tr("Open a data file, a model or a project."), opener.ask, "primary"
+        )
+        self.samples = {
+            name: button(
+                tr(sample.title), tr(sample.explanation), partial(opener.open_sample, name)
+            )
+            for name, sample in SAMPLES.items()
+        }
+        lessons = label(
+            tr("New to neural networks? The Lessons menu starts from a single unit."), "muted"
+        )
+        lessons.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        page = column(
+            STRETCH,
+            logo,
+            title,
+            drop,
+            row(STRETCH, self.open_button, STRETCH),
+            spacing=14,
+            margin=20,
+        )
+        page.addSpacing(16)
+        page.addLayout(
+            column(
+                invitation, row(STRETCH, *self.samples.values(), STRETCH, spacing=10), spacing=10
+            )
+        )
+        page.addSpacing(16)
+        page.addWidget(lessons)
+        page.addStretch(2)
+        self.setLayout(page)

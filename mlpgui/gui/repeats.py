@@ -1,0 +1,71 @@
+"""Repeats the design with other seeds, to show how much of a score is luck."""
+
+from dataclasses import replace
+from statistics import fmean, stdev
+
+from mlpgui.errors import Progress
+from mlpgui.evaluation.evaluate import evaluate_model, evaluate_plan
+from mlpgui.files.project import Run
+from mlpgui.gui.run_names import run_name
+from mlpgui.gui.text import tr
+from mlpgui.gui.workbench import Workbench
+from mlpgui.training.cores import usable_cores
+from mlpgui.training.trainer import Trainer
+
+SEEDS = 5
+
+
+def repeat(bench: Workbench) -> None:
+    """A finished run of this design counts as the first. Each other one starts from fresh weights."""
+    design, shown = replace(bench.document.design, held=None), bench.document.run
+    plan = design.plan()
+    method = design.method.resolved(plan.problem)
+    method.splits(plan.problem)
+    counts = (
+        shown
+        and shown.evaluation
+        and shown.evaluation.mode == method.mode
+        and not shown.plan.changes
+    )
+    runs = [shown] if shown and counts and bench.training.can_continue else []
+
+    def start_next() -> None:
+        settings = replace(design.settings, seed=(design.settings.seed + len(runs)) % 2**31)
+        seeded, before = replace(plan, settings=settings), len(runs)
+
+        def work(progress: Progress) -> Run:
+            def part(start: float, size: float) -> Progress:
+                return lambda share: progress((before + start + size * share) / SEEDS)
+
+            own = 1 / (1 + method.fits)
+            bench.warm_up.wait(settings.precision, part(0, 0))
+            trainer = Trainer(seeded, cores=usable_cores(), progress=part(0, 0))
+            snapshot = trainer.run(part(0, own), resumable=True)
+            if method.fits:
+                evaluation = evaluate_plan(
+                    seeded, method, part(own, 1 - own), show_curve=lambda _: None
+                )
+            else:
+                evaluation = evaluate_model(snapshot.model, plan.problem, method, part(1, 0))
+            return Run(
+                run_name(design), replace(design, settings=settings), settings, snapshot, evaluation
+            )
+
+        bench.tasks.start("repeat", tr("Repeating with {} seeds").format(SEEDS), work, done)
+
+    def done(run: Run) -> None:
+        runs.append(run)
+        bench.document.add_run(run)
+        if len(runs) < SEEDS:
+            start_next()
+            return
+        assert run.evaluation is not None
+        values = [each.evaluation.score.value for each in runs if each.evaluation]
+        figures = map(
+            run.evaluation.score.text, (fmean(values), stdev(values), min(values), max(values))
+        )
+        words = tr("{} seeds of {} score {} on average, give or take {}, from {} to {}, {}.")
+        bench.tell(words.format(SEEDS, run.name, *figures, run.evaluation.rows))
+
+    bench.warm_up.start()
+    start_next()

@@ -1,0 +1,79 @@
+"""The status bar: how far training has come, the engine, and any other long work."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from mlpgui.gui.text import duration, tr
+from mlpgui.gui.widgets import Elided, flat_button, holding, label, row
+from mlpgui.gui.workbench import Workbench
+
+BAR_STEPS = 200
+
+
+def _bar(name: str) -> QProgressBar:
+    bar = QProgressBar(maximum=BAR_STEPS, textVisible=False)
+    bar.setAccessibleName(name)
+    bar.setFixedWidth(150)
+    return bar
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self._bench = bench
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.words, self.progress = Elided(), _bar(tr("Training progress"))
+        # A size that follows the text would lay the whole window out again in every frame.
+        self.words.setFixedHeight(self.fontMetrics().height() + 8)
+        self.task_title, self.task_progress = Elided(), _bar(tr("Progress"))
+        self.cancel = flat_button(tr("Cancel"), tr("Stop this work."), self._cancel)
+        self.task = holding(row(self.task_title, self.task_progress, self.cancel))
+        self.engine = label("", "muted")
+        self.addWidget(self.progress)
+        self.addWidget(self.words, 1)
+        self.addPermanentWidget(self.task)
+        self.addPermanentWidget(self.engine)
+        self._task_key = ""
+        bench.training.state_changed.connect(self._refresh_training)
+        bench.tasks.progressed.connect(self._refresh_task)
+        self._refresh_training()
+        self._refresh_task()
+
+    def _refresh_training(self) -> None:
+        runner, snapshot = self._bench.training.runner, self._bench.document.snapshot
+        self.progress.setVisible(runner is not None)
+        self.engine.setText(tr(snapshot.engine) if snapshot else "")
+        if runner and (snapshot is None or runner.snapshot is None):
+            self.progress.setValue(round(runner.prepared * BAR_STEPS))
+            compiling = tr(
+                "Compiling the engine for this computer. It takes a few seconds, the first time only…"
+            )
+            self.words.setText(compiling if self._bench.warm_up.compiling else tr("Preparing…"))
+        elif runner and snapshot:
+            course, left = snapshot.course, self._bench.training.seconds_left()
+            self.progress.setValue(
+                round((course.epoch + snapshot.within_epoch) / course.last_epoch * BAR_STEPS)
+            )
+            words = (
+                tr("Paused at epoch {:,} of {:,}") if runner.paused else tr("Epoch {:,} of {:,}")
+            )
+            ending = "" if left is None else tr(", {} left").format(duration(max(1, round(left))))
+            self.words.setText(words.format(course.epoch, course.last_epoch) + ending)
+        elif snapshot:
+            self.words.setText(
+                f"{snapshot.explanation} {tr('Training took {}.').format(duration(snapshot.seconds))}"
+            )
+        else:
+            ready = self._bench.document.design.problem is not None
+            self.words.setText(tr("Ready. Press Start, or F5.") if ready else "")
+
+    def _refresh_task(self) -> None:
+        titled = [task for task in self._bench.tasks.active if task.title]
+        self.task.setVisible(bool(titled))
+        if titled:
+            self._task_key = titled[-1].key
+            self.task_title.setText(titled[-1].title[:60])
+            self.task_progress.setValue(round(titled[-1].share * BAR_STEPS))
+
+    def _cancel(self) -> None:
+        self._bench.tasks.cancel(self._task_key)

@@ -1,0 +1,127 @@
+"""Work on background threads. Workers touch no Qt object, and the window polls them."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from mlpgui.errors import Cancelled, Progress, UserError
+
+Result = TypeVar("Result")
+POLL_MILLISECONDS = 15
+
+
+class Task:
+    def __init__(
+        self,
+        key: str,
+        title: str,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], object],
+        abandoned: Callable[[str], object] | None,
+    ) -> None:
+        self.key, self.title, self.done, self.abandoned = key, title, done, abandoned
+        self.share = 0.0
+        self.cancelled = False
+        self.result: Any = None
+        self.error: Exception | None = None
+        self.thread = threading.Thread(target=self._run, args=(work,), name=f"mlpgui-{key}")
+
+    def _run(self, work: Callable[[Progress], Any]) -> None:
+        try:
+            self.result = work(self._report)
+        except Exception as error:
+            self.error = error
+
+    def _report(self, share: float) -> None:
+        self.share = share
+        if self.cancelled:
+            raise Cancelled
+
+
+class Tasks(QObject):
+    progressed = Signal()
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._tasks: list[Task] = []
+        self._closed = False
+        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
+
+    def start(
+        self,
+        key: str,
+        title: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        abandoned: Callable[[str], object] | None = None,
+    ) -> None:
+        """Run `work`, in place of any task with this key. Both callbacks run on the GUI thread.
+
+        The status bar shows a task that has a title, with a Cancel button. `abandoned` gets a
+        `UserError`'s message, which otherwise goes to the banner; or "" if the user cancelled
+        or something unexpected failed. A task that was replaced or dropped calls nothing.
+        """
+        if self._closed:
+            return
+        self.drop(key)
+        self._tasks.append(task := Task(key, title, work, done, abandoned))
+        task.thread.start()
+        self._timer.start()
+        self.progressed.emit()
+
+    @property
+    def active(self) -> list[Task]:
+        return [task for task in self._tasks if not task.cancelled]
+
+    def running(self, key: str) -> Task | None:
+        return next((task for task in self.active if task.key == key), None)
+
+    def drop(self, key: str) -> None:
+        if task := self.running(key):
+            task.cancelled = True
+            self.progressed.emit()
+
+    def cancel(self, key: str) -> None:
+        """As the user does."""
+        if task := self.running(key):
+            self.drop(key)
+            if task.abandoned:
+                task.abandoned("")
+
+    def finish(self, key: str) -> None:
+        """Wait for a task that must not be lost, such as a save before closing."""
+        if task := self.running(key):
+            task.thread.join()
+            self._poll()
+
+    def close(self) -> None:
+        self._closed = True
+        self._timer.stop()
+        for task in self._tasks:
+            task.cancelled = True
+        for task in self._tasks:
+            task.thread.join()
+        self._tasks.clear()
+
+    def _poll(self) -> None:
+        while task := next((task for task in self._tasks if not task.thread.is_alive()), None):
+            self._tasks.remove(task)
+            if not task.cancelled:
+                self._deliver(task)
+        if not self._tasks:
+            self._timer.stop()
+        self.progressed.emit()
+
+    def _deliver(self, task: Task) -> None:
+        if task.error is None:
+            task.done(task.result)
+        elif task.abandoned and isinstance(task.error, UserError):
+            task.abandoned(str(task.error))
+        else:
+            if task.abandoned:
+                task.abandoned("")
+            self.failed.emit(task.error)

@@ -1,0 +1,51 @@
+"""Words and numbers for the window."""
+
+import html
+
+from PySide6.QtCore import QCoreApplication, QLocale
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("mlpgui", text)
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and shows any markup in `text` as the text it is."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def literal(text: str) -> str:
+    """For menus, buttons and tabs, where `&` would mark a shortcut."""
+    return " ".join(text.replace("&", "&&").split())
+
+
+def number(value: float, digits: int = 4) -> str:
+    """For reading: a few digits, and a real minus sign."""
+    plain = f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    return plain.replace("-", "−")
+
+
+def editable(value: float) -> str:
+    """For a field, with the locale's decimal mark."""
+    return f"{value:.10g}".replace(".", QLocale().decimalPoint())
+
+
+def typed(text: str) -> str:
+    """What was typed in a number field, as Python reads numbers. A point always works."""
+    return text.strip().replace(QLocale().decimalPoint(), ".").replace("−", "-")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return tr("{:.0f} ms").format(max(1, seconds * 1000))
+    if seconds < 90:
+        return tr("{:.2g} s").format(seconds)
+    return (
+        tr("{:.0f} min").format(seconds / 60)
+        if seconds < 5400
+        else tr("{:.1f} h").format(seconds / 3600)
+    )
+
+
+def count(amount: int, one: str, many: str) -> str:
+    return f"{amount:,} {one if amount == 1 else many}"

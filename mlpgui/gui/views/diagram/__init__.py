@@ -1,0 +1,1 @@
+"""The drawing of a network, and editing it by hand."""

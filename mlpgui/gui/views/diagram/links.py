@@ -1,0 +1,110 @@
+"""Paints connections: by width and colour, as hairlines, or as heat maps."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from mlpgui.data.table import Floats
+from mlpgui.gui.theme import blend, theme
+from mlpgui.gui.views.diagram.layout import Edges, Layout
+from mlpgui.gui.views.diagram.scene import Marks, Overlay
+from mlpgui.gui.views.diagram.shades import STEPS, heat_image, levels, shade
+from mlpgui.network.edits import Connection, weight_position
+from mlpgui.network.network import Link
+
+LINE_FLOOR = 0.22
+FADED = 0.25
+SCALE_SAMPLE = 5000
+
+
+def weight_scale(weights: Floats) -> float:
+    """The size that gets the full colour. A few outliers would bleach all the others."""
+    sizes = np.nan_to_num(np.abs(weights[:: 1 + len(weights) // SCALE_SAMPLE]), posinf=1e300)
+    scale = min(float(sizes.max()), 1.5 * float(np.sort(sizes)[int(0.9 * len(sizes))]))
+    return max(scale, 0.5 if len(weights) < 400 else 1e-6)
+
+
+def paint_links(
+    painter: QPainter, layout: Layout, area: QRectF, weights: Floats, scale: float, overlay: Overlay
+) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setOpacity(1 if overlay.focus is None else FADED)
+    for link in layout.heat_maps:
+        _paint_heat_map(painter, layout, area, link, layout.network.matrix(weights, link), scale)
+    for edges in layout.straight:
+        _paint_straight(painter, layout, edges, _levels(layout, edges, weights, scale))
+    for edges in layout.curved:
+        for at, level in enumerate(_levels(layout, edges, weights, scale).tolist()):
+            painter.strokePath(layout.path(edges.connection(at)), _pen(level, 4.0))
+    painter.setOpacity(1)
+    for part in overlay.focus or ():
+        if isinstance(part, Connection):
+            painter.strokePath(
+                layout.path(part), _pen(_level(layout, part, weights, scale), 4.0, 1.8, 0.6)
+            )
+
+
+def paint_marked_links(
+    painter: QPainter, layout: Layout, weights: Floats, scale: float, marks: Marks
+) -> None:
+    colours = theme.colours
+    for connection in marks.connections:
+        halo = colours.text if connection in marks.selected else colours.muted
+        path, ink = (
+            layout.path(connection),
+            _pen(_level(layout, connection, weights, scale), 4.0, 1.5),
+        )
+        painter.strokePath(path, QPen(QColor(halo), ink.widthF() + 3))
+        painter.strokePath(path, ink)
+
+
+def _levels(layout: Layout, edges: Edges, weights: Floats, scale: float) -> np.ndarray:
+    return levels(layout.network.matrix(weights, edges.link)[edges.targets, edges.sources], scale)
+
+
+def _level(layout: Layout, connection: Connection, weights: Floats, scale: float) -> int:
+    return int(levels(weights[weight_position(layout.network, connection)], scale))
+
+
+def _pen(level: int, widest: float, thinnest: float = 0.8, floor: float = LINE_FLOOR) -> QPen:
+    """Width already tells the size, so the colour comes up quickly and tells the sign."""
+    share = abs(level) / STEPS
+    colour = shade(round(np.sign(level) * STEPS * share**0.5), floor)
+    width = thinnest + (widest - thinnest) * share
+    return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+
+
+def _paint_straight(painter: QPainter, layout: Layout, edges: Edges, strengths: np.ndarray) -> None:
+    """Weakest first, so that the strong ones lie on top."""
+    if not layout.weighted:
+        strengths = np.rint(strengths / 4).astype(int) * 4
+    widest = 5.0 if len(strengths) <= 40 else 3.2
+    lines = edges.lines
+    for level in sorted(set(strengths.tolist()), key=abs):
+        painter.setPen(_pen(level, widest) if layout.weighted else QPen(shade(level, 0.1), 0))
+        painter.drawLines([lines[at] for at in np.flatnonzero(strengths == level).tolist()])
+
+
+def _paint_heat_map(
+    painter: QPainter, layout: Layout, area: QRectF, link: Link, matrix: Floats, scale: float
+) -> None:
+    """Only the rows in view are coloured, and at most one weight for each pixel."""
+    box, rows = layout.heat_map_box(link), layout.visible(link.source, area)
+    if not rows:
+        return
+    pitch = layout.pitches[link.source]
+    shown = QRectF(box.left(), box.top() + rows.start * pitch, box.width(), len(rows) * pitch)
+    across = max(1, int(len(matrix) / box.width() + 0.5))
+    down = max(1, int(1 / pitch + 0.5))
+    painter.drawImage(shown, heat_image(matrix[::across, rows.start : rows.stop : down].T, scale))
+    painter.setPen(QPen(QColor(theme.colours.line), 0))
+    painter.drawRect(box)
+    # A funnel from the map to the layer that it feeds.
+    x = layout.xs[link.target] - max(layout.radii[link.target], 4) - 2
+    ends = (float(layout.y(link.target, n - 0.5)) for n in (0, len(matrix)))
+    funnel = QPolygonF([box.bottomRight(), box.topRight(), *(QPointF(x, y) for y in ends)])
+    painter.save()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(blend(theme.colours.paper, theme.colours.line, 0.45))
+    painter.drawPolygon(funnel)
+    painter.restore()

@@ -1,0 +1,233 @@
+"""The diagram as a widget that zooms, pans, fits and tells the value under the pointer."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
+
+from mlpgui.data.table import Flags
+from mlpgui.gui.text import number, tip, tr
+from mlpgui.gui.theme import theme
+from mlpgui.gui.views.diagram import captions, links, units
+from mlpgui.gui.views.diagram.layout import Camera, Layout
+from mlpgui.gui.views.diagram.scene import Marks, Overlay, UnitMaps
+from mlpgui.gui.views.pictures import Picture
+from mlpgui.network.edits import Part, Unit, cut_off, exists, weight_position
+from mlpgui.network.model import Model
+
+RADIUS, MAP_RADIUS = 18.0, 25.0
+ZOOM_STEP = 1.25
+NAME_SAMPLE = 200
+CLICK_SLACK = 4
+
+
+class DiagramView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(tr("Network diagram"))
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(200, 140)
+        self.picture = Picture(self, tr("network"), lambda painter: self._paint(painter, Marks()))
+        self.model: Model | None = None
+        self.overlay, self.marks, self.camera = Overlay(), Marks(), Camera()
+        self.maps: UnitMaps = {}
+        self._cut_off: list[Flags] = []
+        self._layout: tuple[object, Layout] | None = None
+        self._grip: tuple[QPointF, Camera] | None = None
+        theme.changed.connect(self.update)
+
+    def show_model(
+        self, model: Model | None, overlay: Overlay | None = None, maps: UnitMaps | None = None
+    ) -> None:
+        earlier, self.model = self.model, model
+        self.overlay, self.maps = overlay or Overlay(), maps or {}
+        if model and (earlier is None or earlier.network is not model.network):
+            self._cut_off = cut_off(model.network)
+            selected = frozenset(
+                part for part in self.marks.selected if exists(model.network, part)
+            )
+            self.marks = Marks(selected)
+            if (
+                earlier is None
+                or earlier.network.sizes[0] != model.network.sizes[0]
+                or len(earlier.network.layers) != len(model.network.layers)
+            ):
+                self.camera = Camera()
+        self.update()
+
+    @property
+    def places(self) -> Layout:
+        """Where everything lies now. There must be a model."""
+        assert self.model is not None
+        model = self.model
+        key = (
+            model.network,
+            model.encoder.features[:1],
+            model.target.unit_names[:1],
+            self.size(),
+            self.camera,
+            bool(self.maps),
+        )
+        if self._layout is None or self._layout[0] != key:
+            radius = MAP_RADIUS if self.maps else RADIUS
+            left, right = (
+                self._room_for_names(layer) + radius for layer in (0, len(model.network.layers) - 1)
+            )
+            frame = self._body().adjusted(left, 2, -right, -2)
+            frame.setWidth(max(frame.width(), 20))
+            self._layout = (
+                key,
+                Layout(model.network, frame, self.camera, radius * min(1.3, self.camera.zoom)),
+            )
+        return self._layout[1]
+
+    def title_band(self) -> QRectF:
+        return QRectF(0, 6, self.width(), 2 * self.fontMetrics().height() + 2)
+
+    def fit(self) -> None:
+        self.look(Camera())
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        if self.model is None:
+            return
+        old, frame = self.camera, self.places.frame
+        closest = max(
+            3.0,
+            40 * max(self.model.network.sizes) / frame.height(),
+            len(self.model.network.layers) ** 3 / 200,
+        )
+        new = Camera(min(closest, max(1.0, old.zoom * factor)))
+        fixed = QPointF() if around is None else around - frame.center()
+        x = fixed.x() - (fixed.x() - old.x) * new.zoom_across / old.zoom_across
+        y = fixed.y() - (fixed.y() - old.y) * new.zoom / old.zoom
+        self.look(Camera() if new.zoom == 1 else Camera(new.zoom, x, y))
+
+    def look(self, camera: Camera) -> None:
+        """Some of the network always stays in view."""
+        across, down = self.width() * camera.zoom_across / 2, self.height() * camera.zoom / 2
+        self.camera = Camera(
+            camera.zoom, max(-across, min(across, camera.x)), max(-down, min(down, camera.y))
+        )
+        self.update()
+
+    def describe(self, part: Part) -> str:
+        assert self.model is not None
+        lines = [captions.part_name(self.model, part)]
+        if not isinstance(part, Unit) or part.layer:
+            value = number(self.model.weights[weight_position(self.model.network, part)], 5)
+            lines.append(
+                (tr("bias {}") if isinstance(part, Unit) else tr("weight {}")).format(value)
+            )
+        if isinstance(part, Unit) and part.layer in self.overlay.values:
+            lines.append(
+                tr("value {}").format(number(self.overlay.values[part.layer][part.number], 5))
+            )
+        if isinstance(part, Unit) and self._cut_off[part.layer][part.number]:
+            lines.append(tr("Cut off: no path leads from the inputs through it to the outputs."))
+        return "\n".join(lines)
+
+    def fill_menu(self, menu: QMenu, _position: QPointF) -> None:
+        menu.addAction(tr("Fit to view"), self.fit)
+        self.picture.add_to(menu)
+
+    def paint_controls(self, painter: QPainter) -> None:
+        """What is drawn on screen and left out of pictures."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours.paper))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.model is not None:
+                self._paint(painter, self.marks)
+                self.paint_controls(painter)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        factors = {"+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP, "0": 0.0}
+        if event.text() in factors:
+            self.zoom(factors[event.text()])
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.RightButton:
+            self._grip = event.position(), self.camera
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip and event.buttons():
+            moved, camera = event.position() - self._grip[0], self._grip[1]
+            if moved.manhattanLength() > CLICK_SLACK:
+                self.look(Camera(camera.zoom, camera.x + moved.x(), camera.y + moved.y()))
+        elif self.model is not None:
+            inside = self._body().contains(event.position())
+            self._hover(part := self.places.part_at(event.position()) if inside else None)
+            QToolTip.showText(
+                event.globalPosition().toPoint(), tip(self.describe(part)) if part else "", self
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.model is not None:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.fill_menu(menu, QPointF(event.pos()))
+            menu.popup(event.globalPos())
+
+    def _hover(self, part: Part | None) -> None:
+        if part != self.marks.hovered:
+            self.marks = replace(self.marks, hovered=part)
+            self.update()
+
+    def _body(self) -> QRectF:
+        top = self.title_band().bottom() + 2
+        return QRectF(
+            0, top, self.width(), max(20, self.height() - top - self.fontMetrics().height() - 10)
+        )
+
+    def _room_for_names(self, layer: int) -> float:
+        assert self.model is not None
+        longest = sorted(self.model.unit_names(layer), key=len)[-NAME_SAMPLE:]
+        widest = max(self.fontMetrics().horizontalAdvance(name[:100]) for name in longest)
+        return min(max(widest, 24) + captions.NAME_GAP + 10, 0.22 * self.width())
+
+    def _paint(self, painter: QPainter, marks: Marks) -> None:
+        if (model := self.model) is None:
+            return
+        layout, body, scale = self.places, self._body(), links.weight_scale(model.weights)
+        painter.setFont(self.font())
+        painter.save()
+        if self.camera != Camera():
+            painter.setClipRect(body)
+        links.paint_links(painter, layout, body, model.weights, scale, self.overlay)
+        links.paint_marked_links(painter, layout, model.weights, scale, marks)
+        units.paint_units(
+            painter, layout, body, model.weights, scale, self.overlay, self.maps, self._cut_off
+        )
+        units.paint_marked_units(painter, layout, marks)
+        captions.paint_names(painter, layout, body, model)
+        captions.paint_notes(painter, layout, model, self.overlay)
+        painter.restore()
+        captions.paint_titles(painter, layout, self.title_band())
+        circles = (
+            tr("Squares show each unit's output.") if self.maps else tr("Units show their biases.")
+        )
+        legend = QRectF(10, body.bottom(), self.width() - 20, self.height() - body.bottom())
+        captions.paint_legend(painter, layout, legend, scale, self.overlay.caption or circles)

@@ -1,0 +1,40 @@
+"""Sharing the processor's cores between independent fits."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> list[Result]:
+    """Results in order. A job is drawn only when a thread is free, and none after a failure."""
+    waiting, results = enumerate(jobs), {}
+    turn, failed = threading.Lock(), threading.Event()
+
+    def serve() -> None:
+        try:
+            while not failed.is_set():
+                with turn:
+                    numbered = next(waiting, None)
+                if numbered is None:
+                    return
+                results[numbered[0]] = work(numbered[1])
+        except BaseException:
+            failed.set()
+            raise
+
+    with ThreadPoolExecutor(max(1, workers - 1), "mlpgui-fit") as pool:
+        others = [pool.submit(serve) for _ in range(workers - 1)]
+        serve()
+        for other in others:
+            other.result()
+    return [results[number] for number in sorted(results)]

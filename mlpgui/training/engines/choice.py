@@ -1,0 +1,70 @@
+"""Picks the engine and the device for a fit."""
+
+import ctypes.util
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from mlpgui.network.model import Model
+from mlpgui.training.engines.base import Engine, Examples, GradientEngine, StepRule
+from mlpgui.training.settings import Settings
+
+GPU_STEP_WORK = 10_000_000
+"""Weights × batch rows from which a GPU's step beats the compiled engine's."""
+GPU_RUN_WORK = 3 * 10**11
+"""Weights × rows × epochs from which the gain repays the seconds that starting CUDA takes."""
+
+
+def start_engine(
+    model: Model,
+    examples: Examples,
+    rule: StepRule,
+    settings: Settings,
+    cores: int,
+    interrupted: Callable[[], bool],
+) -> Engine:
+    if rule.optimiser != "lbfgs":
+        return _gradient_engine(model, examples, rule, settings, cores)
+    from mlpgui.training.engines.lbfgs import LbfgsEngine
+
+    inner = _gradient_engine(model, examples, replace(rule, optimiser="none"), settings, cores)
+    return LbfgsEngine(inner, model.network, examples, rule.weight_decay, interrupted)
+
+
+def _gradient_engine(
+    model: Model, examples: Examples, rule: StepRule, settings: Settings, cores: int
+) -> GradientEngine:
+    network, weights = model.network, model.weights
+    large = (
+        network.length * rule.batch >= GPU_STEP_WORK
+        and network.length * examples.training * (settings.epochs or 1) >= GPU_RUN_WORK
+    )
+    wants_gpu = settings.device == "cuda" or (
+        settings.device == "auto" and large and _has_gpu_driver()
+    )
+    notes: tuple[str, ...] = ()
+    if settings.engine != "compiled" and wants_gpu:
+        from mlpgui.training.engines.torch_engine import NoGpu, TorchEngine
+
+        try:
+            return TorchEngine(network, weights, examples, rule, "cuda")
+        except NoGpu as error:
+            if settings.device == "cuda" or error.out_of_memory:
+                notes = (f"{error} It trained on the CPU.",)
+    engine: GradientEngine
+    if settings.engine == "torch":
+        from mlpgui.training.engines.torch_engine import TorchEngine
+
+        engine = TorchEngine(network, weights, examples, rule, "cpu")
+    else:
+        from mlpgui.training.engines.compiled.engine import CompiledEngine
+
+        engine = CompiledEngine(network, weights, examples, rule, cores)
+    engine.notes = notes
+    return engine
+
+
+@cache
+def _has_gpu_driver() -> bool:
+    """Spares the import of torch on machines that cannot have CUDA."""
+    return any(ctypes.util.find_library(name) for name in ("cuda", "nvcuda"))

@@ -1,0 +1,1 @@
+"""The compiled engine: Numba kernels over explicit SIMD vectors."""

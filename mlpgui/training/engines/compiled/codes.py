@@ -1,0 +1,51 @@
+"""The numbers and records through which Python describes a job to the kernel."""
+
+import numpy as np
+
+IDENTITY, SIGMOID, TANH, RELU, LEAKY_RELU, SILU, STEP, SOFTMAX = range(8)
+ACTIVATION_CODES = {
+    "identity": IDENTITY,
+    "sigmoid": SIGMOID,
+    "tanh": TANH,
+    "relu": RELU,
+    "leaky-relu": LEAKY_RELU,
+    "silu": SILU,
+    "step": STEP,
+    "softmax": SOFTMAX,
+}
+
+SQUARED, HALF_SQUARED, CROSS_ENTROPY, HUBER = range(4)
+LOSS_CODES = {
+    "mse": SQUARED,
+    "half-sse": HALF_SQUARED,
+    "cross-entropy": CROSS_ENTROPY,
+    "huber": HUBER,
+}
+
+NO_UPDATE, DESCENT, ADAM, ADAMW, RPROP = range(5)
+OPTIMISER_CODES = {"none": NO_UPDATE, "sgd": DESCENT, "adam": ADAM, "adamw": ADAMW, "rprop": RPROP}
+
+
+def _record(whole: str, real: str = "") -> np.dtype[np.void]:
+    fields = [(name, "i8") for name in whole.split()] + [(name, "f8") for name in real.split()]
+    return np.dtype(fields, align=True)
+
+
+# Places are offsets into the one working array. `width` is `size` rounded up to whole vectors,
+# and `stride` parts the rows. `errors` holds a layer's sums until the backward pass reaches it.
+# Its blocks are `blocks` up to `blocks_end`: first the biases, then one for each link into it.
+LAYER = _record("size width stride activation values slopes errors blocks blocks_end")
+
+# A link's weights, a row for each source unit; biases are one row, from a constant 1.
+# `inputs` and `input_stride` locate the source's values. `mirror` is the transposed copy
+# that the backward pass reads, or -1.
+BLOCK = _record("source target rows inputs input_stride weights mirror masked", "rate decay")
+
+# The weights are followed by arrays of the same layout, `span` apart.
+FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
+
+JOB = _record(
+    "span zeros row_losses tile batch training loss optimiser one_row shuffle seed "
+    "epoch position shuffled_epoch",
+    "momentum square_decay dropout input_noise training_loss validation_loss",
+)

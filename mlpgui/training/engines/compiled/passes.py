@@ -1,0 +1,163 @@
+"""The forward and backward passes over some rows of a tile."""
+
+import math
+from typing import Any
+
+from mlpgui.training.engines.compiled.codes import CROSS_ENTROPY, SOFTMAX
+from mlpgui.training.engines.compiled.formulas import activation, unit_loss
+from mlpgui.training.engines.compiled.jit import inlined
+from mlpgui.training.engines.compiled.matrices import product, row_product
+from mlpgui.training.engines.compiled.simd import (
+    exp,
+    first,
+    lanes,
+    largest,
+    load,
+    load_first,
+    multiply_add,
+    noise,
+    shifted,
+    spread,
+    store,
+    total,
+    where,
+)
+
+NOISE_WIDTH = math.sqrt(12)
+
+
+@inlined
+def take_row(
+    memory: Any, at: int, size: int, features: Any, spread_of_noise: float, key: int
+) -> None:
+    for unit in range(0, size, lanes(memory)):
+        value = load_first(features, unit, size - unit)
+        if spread_of_noise > 0:
+            value += (noise(memory, key + unit) - 0.5) * (spread_of_noise * NOISE_WIDTH)
+        store(memory, at + unit, value)
+
+
+@inlined
+def add_up(memory: Any, layer: Any, blocks: Any, top: int, rows: int) -> None:
+    """Each unit's bias plus its weighted inputs."""
+    stride, width = layer.stride, layer.width
+    sums = shifted(memory, layer.errors + top * stride)
+    base, base_stride = shifted(memory, blocks[layer.blocks].weights), 0
+    for number in range(layer.blocks + 1, layer.blocks_end):
+        link = blocks[number]
+        apart = link.input_stride
+        inputs, weights = shifted(memory, link.inputs + top * apart), shifted(memory, link.weights)
+        if rows == 1:
+            row_product(sums, base, 0, inputs, 0, 1, weights, stride, 1, link.rows, width)
+        else:
+            product(
+                sums, base, base_stride, inputs, apart, 1, weights, stride, rows, link.rows, width
+            )
+        base, base_stride = sums, stride
+
+
+@inlined
+def activate(memory: Any, layer: Any, top: int, rows: int, dropout: float, key: int) -> None:
+    kind, size, stride, width = layer.activation, layer.size, layer.stride, layer.width
+    sums, values, slopes = layer.errors, layer.values, layer.slopes
+    one, kept = spread(memory, 1), spread(memory, 1 / (1 - dropout))
+    for row in range(top, top + rows):
+        for unit in range(0, width, lanes(memory)):
+            at = row * stride + unit
+            value, slope = activation(kind, load(memory, sums + at), one)
+            if dropout > 0:
+                factor = where(noise(memory, key + row * size + unit) < dropout, 0, kept)
+                value, slope = value * factor, slope * factor
+            store(memory, values + at, value)
+            store(memory, slopes + at, slope)
+
+
+@inlined
+def softmax(sums: Any, values: Any, size: int) -> tuple[Any, Any]:
+    """Fill in one row's values. Returns its largest sum and the total of the powers."""
+    peaks = spread(sums, -math.inf)
+    for unit in range(0, size, lanes(sums)):
+        z = where(first(sums, size - unit), load(sums, unit), -math.inf)
+        peaks = where(z > peaks, z, peaks)
+    peak, powers = largest(peaks), spread(sums, 0)
+    for unit in range(0, size, lanes(sums)):
+        power = where(first(sums, size - unit), exp(load(sums, unit) - peak), 0)
+        store(values, unit, power)
+        powers += power
+    whole = total(powers)
+    for unit in range(0, size, lanes(sums)):
+        store(values, unit, load(values, unit) / whole)
+    return peak, whole
+
+
+@inlined
+def judge(
+    memory: Any, layer: Any, row: int, loss: int, wanted: Any, factor: float, learning: bool
+) -> Any:
+    """One row's loss. When learning, its sums give way to `factor` × the loss's slope by them."""
+    size, at, step = layer.size, row * layer.stride, lanes(memory)
+    sums, values = shifted(memory, layer.errors + at), shifted(memory, layer.values + at)
+    slopes = shifted(memory, layer.slopes + at)
+    losses, is_softmax = spread(memory, 0), layer.activation == SOFTMAX
+    if is_softmax:
+        peak, whole = softmax(sums, values, size)
+        if loss == CROSS_ENTROPY:
+            for unit in range(0, size, step):
+                goal = load_first(wanted, unit, size - unit)
+                losses = multiply_add(goal, peak - load(sums, unit), losses)
+                if learning:
+                    store(sums, unit, (load(values, unit) - goal) * factor)
+            return total(losses) + math.log(whole)
+    share, pulls = spread(memory, 1 / size), spread(memory, 0)
+    for unit in range(0, size, step):
+        real, output = first(memory, size - unit), load(values, unit)
+        goal = load_first(wanted, unit, size - unit)
+        cost, slope = unit_loss(loss, load(sums, unit), output, goal, share)
+        losses += where(real, cost, 0)
+        if learning:
+            if loss != CROSS_ENTROPY:
+                slope *= load(slopes, unit)
+            slope = where(real, slope * factor, 0)
+            pulls = multiply_add(slope, output, pulls)
+            store(sums, unit, slope)
+    if learning and is_softmax:
+        pull = total(pulls)
+        for unit in range(0, size, step):
+            store(sums, unit, load(values, unit) * (load(sums, unit) - pull))
+    return total(losses)
+
+
+@inlined
+def pass_back(
+    memory: Any, job: Any, layers: Any, blocks: Any, number: int, top: int, rows: int
+) -> None:
+    """A hidden layer's errors, from those of the layers that it feeds."""
+    layer = layers[number]
+    stride, width, step = layer.stride, layer.width, lanes(memory)
+    errors = shifted(memory, layer.errors + top * stride)
+    base, base_stride = shifted(memory, job.zeros), 0
+    for at in range(layer.blocks_end, len(blocks)):
+        link = blocks[at]
+        if link.source != number:
+            continue
+        fed = layers[link.target]
+        later, apart = shifted(memory, fed.errors + top * fed.stride), fed.stride
+        if job.one_row:
+            # A mirror would have to be rewritten after every row.
+            weights, fed_width = shifted(memory, link.weights), fed.width
+            for unit in range(layer.size):
+                blame = spread(memory, 0)
+                for to in range(0, fed_width, step):
+                    blame = multiply_add(load(weights, unit * apart + to), load(later, to), blame)
+                errors[unit] = base[unit] + total(blame)
+        else:
+            mirror = shifted(memory, link.mirror)
+            product(
+                errors, base, base_stride, later, apart, 1, mirror, stride, rows, fed.size, width
+            )
+        base, base_stride = errors, stride
+    slopes = shifted(memory, layer.slopes + top * stride)
+    for row in range(rows):
+        for unit in range(0, width, step):
+            at = row * stride + unit
+            store(errors, at, load(errors, at) * load(slopes, at))

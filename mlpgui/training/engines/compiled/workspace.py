@@ -1,0 +1,124 @@
+"""Lays a network out in the kernel's one working array, with rows padded to whole vectors."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from mlpgui.data.table import Floats
+from mlpgui.network.network import Network
+from mlpgui.training.engines.base import StepRule
+from mlpgui.training.engines.compiled.codes import ACTIVATION_CODES, BLOCK, LAYER, MASK
+from mlpgui.training.engines.compiled.simd import VECTOR_BYTES
+
+CLASHING_BYTES = 512
+"""Rows a multiple of this apart compete for the same few places in the cache."""
+
+
+class Workspace:
+    """`slots[i]` is where the network's i-th weight lies, and `span` parts it from its moments."""
+
+    def __init__(
+        self, network: Network, rule: StepRule, dtype: DTypeLike, tile: int, *, mirrors: bool
+    ) -> None:
+        self.network = network
+        self._item = np.dtype(dtype).itemsize
+        self._lanes = VECTOR_BYTES // self._item
+        self._used = 0
+        self.layers = np.zeros(len(network.layers), LAYER)
+        self.blocks = np.zeros(len(network.links) + len(network.layers) - 1, BLOCK)
+        self.slots: Any = np.empty(network.length, np.intp)
+        self._shape_layers()
+        self._place_weights(rule)
+        self._take(self._lanes * (self._used * self._item % CLASHING_BYTES == 0))
+        self.span = self._used
+        masked = bool(self.blocks["masked"].any())
+        self._take(self.span * (MASK - 1 + masked))
+        self.zeros = self._take(int(self.layers["width"].max()))
+        self.row_losses = self._take(tile)
+        one = self._take(1)
+        self._place_values(tile, one, mirrors)
+
+        spare = np.zeros(self._used + self._lanes, dtype)
+        start = -spare.ctypes.data % VECTOR_BYTES // self._item
+        self.memory: Floats = spare[start : start + self._used]
+        self.memory[one] = 1
+        if masked:
+            self.write(MASK, network.masked(np.ones(network.length)))
+
+    def read(self, array: int = 0) -> Floats:
+        """The weights, or one of the arrays that follow them, in the network's order."""
+        return np.asarray(self.memory[array * self.span :].take(self.slots), np.float64)
+
+    def write(self, array: int, values: Floats) -> None:
+        with np.errstate(over="ignore"):
+            self.memory[array * self.span :][self.slots] = values
+        if array == 0:
+            self.refresh_mirrors()
+
+    def refresh_mirrors(self) -> None:
+        for block in self.blocks[self.blocks["mirror"] >= 0]:
+            layer, rows = self.layers[block["target"]], block["rows"]
+            weights = self._grid(block["weights"], rows, layer["stride"])[:, : layer["size"]]
+            self._grid(block["mirror"], layer["size"], block["input_stride"])[:, :rows] = weights.T
+
+    def first_row(self, field: str) -> list[Floats]:
+        """The `values`, `slopes` or `errors` of the last tile's first row, layer by layer."""
+        return [self.memory[layer[field] :][: layer["size"]].copy() for layer in self.layers]
+
+    def _grid(self, start: int, rows: int, stride: int) -> Floats:
+        return self.memory[start : start + rows * stride].reshape(rows, stride)
+
+    def _whole(self, count: int) -> int:
+        return -(-count // self._lanes) * self._lanes
+
+    def _take(self, count: int) -> int:
+        start, self._used = self._used, self._used + self._whole(int(count))
+        return start
+
+    def _shape_layers(self) -> None:
+        for record, layer in zip(self.layers, self.network.layers, strict=True):
+            width = self._whole(layer.size)
+            record["size"], record["width"] = layer.size, width
+            record["stride"] = width + self._lanes * (width * self._item % CLASHING_BYTES == 0)
+            record["activation"] = ACTIVATION_CODES[layer.activation]
+
+    def _place_weights(self, rule: StepRule) -> None:
+        network, used = self.network, 0
+        for number, layer in enumerate(self.layers[1:], 1):
+            layer["blocks"] = used
+            units, rate = np.arange(layer["size"]), rule.rate_factor(network, number)
+            for link in (None, *network.links_into(number)):
+                block, used = self.blocks[used], used + 1
+                block["target"], block["rate"], block["mirror"] = number, rate, -1
+                if link is None:
+                    block["source"], block["rows"] = -1, 1
+                    block["weights"] = self._take(layer["stride"])
+                    network.biases(self.slots, number)[:] = block["weights"] + units
+                    continue
+                rows = network.layers[link.source].size
+                block["source"], block["rows"] = link.source, rows
+                block["masked"], block["decay"] = link.mask is not None, rule.weight_decay
+                # Mirrors are copied in squares, which read whole vectors of rows.
+                block["weights"] = self._take(
+                    (self._whole(rows) if link.source else rows) * layer["stride"]
+                )
+                starts = block["weights"] + np.arange(rows) * layer["stride"]
+                np.add(units[:, None], starts, out=network.matrix(self.slots, link))
+            layer["blocks_end"] = used
+
+    def _place_values(self, tile: int, one: int, mirrors: bool) -> None:
+        for number, layer in enumerate(self.layers):
+            layer["values"] = self._take(tile * layer["stride"])
+            for field in ("slopes", "errors"):
+                layer[field] = self._take(tile * layer["stride"]) if number else layer["values"]
+        for block in self.blocks:
+            if block["source"] < 0:
+                block["inputs"] = one
+                continue
+            source = self.layers[block["source"]]
+            block["inputs"], block["input_stride"] = source["values"], source["stride"]
+            if mirrors and block["source"] > 0:
+                block["mirror"] = self._take(
+                    self.layers[block["target"]]["width"] * source["stride"]
+                )

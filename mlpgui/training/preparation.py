@@ -1,0 +1,93 @@
+"""Gets a fit ready: its rows in order, its encoder, its first weights and its examples."""
+
+import numpy as np
+
+from mlpgui.data.features import fit_encoder
+from mlpgui.data.problem import Problem
+from mlpgui.data.splits import Split, hold_out
+from mlpgui.data.table import Floats, Integers
+from mlpgui.data.targets import ClassTarget, Target, class_target, fit_number_target, target_values
+from mlpgui.errors import Progress, UserError, unwatched
+from mlpgui.network.initial_weights import random_weights
+from mlpgui.network.model import Model
+from mlpgui.network.network import Network
+from mlpgui.training import weka
+from mlpgui.training.design import shares_one_unit
+from mlpgui.training.engines.base import Examples
+from mlpgui.training.settings import Settings
+
+MOST_ENCODED_CELLS = 1_000_000_000
+
+
+def labelled(problem: Problem, rows: Integers) -> Integers:
+    """Those of `rows` that have a target, in the same order."""
+    has_target = np.zeros(problem.table.rows, bool)
+    has_target[problem.labelled_rows] = True
+    return rows[has_target[rows]]
+
+
+def training_rows(problem: Problem, settings: Settings, rows: Integers | None = None) -> Split:
+    """The rows to learn from, in their order, and those set aside for validation."""
+    rows = problem.labelled_rows if rows is None else labelled(problem, rows)
+    if not len(rows):
+        raise UserError("None of the training rows has a target. Use more rows for training.")
+    if settings.order == "weka":
+        rows = weka.row_order(rows, settings.seed)
+    if not settings.validation:
+        return Split(rows, rows[:0])
+    if settings.validation_rule == "weka":
+        return weka.validation_split(rows, settings.validation)
+    return hold_out(problem, rows, settings.validation / 100, settings.seed)
+
+
+def initial_weights(network: Network, settings: Settings, rows: int) -> Floats:
+    if settings.init == "weka":
+        return weka.initial_weights(network, settings.seed, rows)
+    scheme = "fan-in" if settings.init == "keep" else settings.init
+    return random_weights(network, scheme, settings.seed, settings.init_range)
+
+
+def untrained_model(
+    problem: Problem,
+    network: Network,
+    settings: Settings,
+    rows: Split,
+    progress: Progress = unwatched,
+) -> Model:
+    everything = np.concatenate(rows)
+    scaled = everything if settings.validation_rule == "weka" else rows.train
+    encoder = fit_encoder(problem, scaled, settings.nominal, settings.input_scaling, progress)
+    target: Target
+    if problem.classes:
+        single = shares_one_unit(problem, settings)
+        target = class_target(problem, network.output.activation, single=single)
+    else:
+        target = fit_number_target(problem, scaled, settings.target_scaling)
+    weights = initial_weights(network, settings, len(everything))
+    return Model(network, weights, encoder, target, problem.table.names)
+
+
+def make_examples(
+    problem: Problem, model: Model, settings: Settings, rows: Split, progress: Progress = unwatched
+) -> Examples:
+    everything = np.concatenate(rows)
+    if len(everything) * model.network.sizes[0] > MOST_ENCODED_CELLS:
+        raise UserError(
+            f"{len(everything):,} rows of {model.network.sizes[0]:,} input units pass the limit "
+            f"of {MOST_ENCODED_CELLS:,} numbers. Ignore the columns that have many labels."
+        )
+    dtype = np.float64 if settings.precision == "double" else np.float32
+    features = model.encoder.encode(model.encoder.cells(problem.table), everything, dtype, progress)
+    if isinstance(model.target, ClassTarget):
+        wanted = model.target.wanted(settings.label_smoothing or 0.0)
+        wanted_rows = problem.targets[0].values[everything]
+    else:
+        wanted = model.target.wanted(target_values(problem, everything))
+        wanted_rows = np.arange(len(everything))
+    weights, count = problem.weights[everything], len(rows.train)
+    if settings.row_weights == "balanced":
+        totals = np.bincount(wanted_rows[:count], weights[:count], len(problem.classes))
+        weights = weights / np.where(totals > 0, totals, totals.max() or 1.0)[wanted_rows]
+    if settings.row_weights != "raw":
+        weights = weights / (weights[:count].mean() or 1.0)
+    return Examples(features, wanted, wanted_rows, weights, count)

@@ -1,0 +1,82 @@
+"""Presets: named sets of ordinary settings."""
+
+from dataclasses import replace
+
+from mlpgui.data.table import Table
+from mlpgui.training.settings import Preset, Settings
+
+PLAIN_DESCENT = Settings(
+    optimiser="sgd",
+    square_decay=0.999,
+    rate_by_fan_in=False,
+    schedule="constant",
+    weight_decay=0.0,
+    dropout=0.0,
+    input_noise=0.0,
+    label_smoothing=0.0,
+    precision="double",
+)
+
+PRESETS: dict[Preset, Settings] = {
+    "auto": Settings(),
+    "textbook": replace(
+        PLAIN_DESCENT,
+        preset="textbook",
+        hidden="2",
+        activation="tanh",
+        output_activation="identity",
+        class_units="single",
+        rate=0.5,
+        momentum=0.0,
+        updates="full-batch",
+        loss="mse",
+        init="fan-in",
+        epochs=5000,
+        loss_target=0.001,
+        input_scaling="none",
+        target_scaling="none",
+    ),
+    "weka": replace(
+        PLAIN_DESCENT,
+        preset="weka",
+        hidden="a",
+        activation="sigmoid",
+        rate=0.3,
+        momentum=0.2,
+        updates="online",
+        order="weka",
+        loss="half-sse",
+        row_weights="raw",
+        init="weka",
+        epochs=500,
+        validation_rule="weka",
+        on_divergence="restart",
+        input_scaling="range",
+        target_scaling="range",
+        nominal="weka",
+    ),
+}
+PRESET_TITLES: dict[Preset, str] = {"auto": "Auto", "textbook": "Textbook", "weka": "Weka"}
+
+LINEAR = Settings(
+    hidden="0",
+    rate=0.2,
+    weight_decay=0.0,
+    input_noise=0.0,
+    label_smoothing=0.0,
+    input_scaling="standard",
+    engine="compiled",
+)
+"""Linear or logistic regression, which every score is set beside."""
+
+
+def takes_columns_as_declared(settings: Settings, table: Table) -> bool:
+    """Weka's numbers need every column of an ARFF file, even a constant one, just as declared."""
+    return settings.preset == "weka" and table.declared
+
+
+def switch_preset(settings: Settings, preset: Preset) -> Settings:
+    """The preset's settings, keeping the seed and any layers that the user typed."""
+    typed = settings.hidden != PRESETS[settings.preset].hidden
+    hidden = settings.hidden if typed else PRESETS[preset].hidden
+    return replace(PRESETS[preset], hidden=hidden, seed=settings.seed)

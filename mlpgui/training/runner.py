@@ -1,0 +1,188 @@
+"""Runs a trainer on a thread, at a pace, and publishes snapshots for whoever polls."""
+
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from mlpgui.data.table import Floats
+from mlpgui.errors import Cancelled
+from mlpgui.training.cores import usable_cores
+from mlpgui.training.trainer import Plan, Snapshot, Trainer
+
+PUBLISH_SECONDS = 0.03
+PUBLISH_SHARE = 0.02
+"""The most of its time that training spends on copying weights for the watcher."""
+REHEARSAL_SECONDS = 0.05
+
+
+class Runner:
+    """`pace` is the least number of seconds that the run should take; 0 is full speed.
+
+    Every method is for the watcher's thread, and none waits but `close` and `resumable`.
+    `wait_until_ready` is called on the worker before the engine starts.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        *,
+        weights: Floats | None = None,
+        resume: Snapshot | None = None,
+        pace: float = 0.0,
+        paused: bool = False,
+        wait_until_ready: Callable[[Callable[[float], None]], None] = lambda progress: None,
+    ) -> None:
+        self.snapshot: Snapshot | None = None
+        self.error: Exception | None = None
+        self.prepared = 0.0
+        self.paused = paused
+        self.has_time_to_spare = False
+        self._pace = pace
+        self._stopping = False
+        self._step_until = 0
+        self._commands: queue.SimpleQueue[Callable[[Trainer], object]] = queue.SimpleQueue()
+        arguments = (plan, weights, resume, wait_until_ready)
+        self._thread = threading.Thread(target=self._work, args=arguments, name="mlpgui-training")
+        self._thread.start()
+
+    @property
+    def done(self) -> bool:
+        """Once it is, `snapshot` is final and resumable, or None if training never began."""
+        return not self._thread.is_alive()
+
+    def pause(self) -> None:
+        self.paused = True
+        self._commands.put(lambda trainer: setattr(self, "_step_until", 0))
+
+    def resume(self) -> None:
+        self.paused = False
+        self._commands.put(self._restart_clock)
+
+    def step(self) -> None:
+        """Run to the end of one more epoch, and pause."""
+
+        def one_more(trainer: Trainer) -> None:
+            self._step_until = max(self._step_until, trainer.course.epoch) + 1
+
+        self.paused = True
+        self._commands.put(one_more)
+
+    def set_pace(self, seconds: float) -> None:
+        self._pace = seconds
+        self._commands.put(self._restart_clock)
+
+    def change(self, setting: str, value: float) -> None:
+        def apply(trainer: Trainer) -> None:
+            trainer.change(setting, value)
+            self._expected_end = trainer.course.last_epoch
+            self._restart_clock(trainer)
+
+        self._commands.put(apply)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._commands.put(Trainer.stop)
+
+    def resumable(self) -> Snapshot | None:
+        """A snapshot that can be continued, taken between two slices."""
+        if self.snapshot is None:
+            return None
+        answer: Future[Snapshot] = Future()
+        self._commands.put(lambda trainer: answer.set_result(trainer.snapshot(resumable=True)))
+        while not (answer.done() or self.done):
+            self._thread.join(0.002)
+        return answer.result() if answer.done() else self.snapshot
+
+    def close(self) -> None:
+        self.stop()
+        self._thread.join()
+
+    def _report_preparation(self, share: float) -> None:
+        self.prepared = share
+        if self._stopping:
+            raise Cancelled
+
+    def _work(
+        self,
+        plan: Plan,
+        weights: Floats | None,
+        resume: Snapshot | None,
+        wait_until_ready: Callable[[Callable[[float], None]], None],
+    ) -> None:
+        try:
+            wait_until_ready(self._report_preparation)
+            trainer = Trainer(
+                plan,
+                weights=weights,
+                cores=usable_cores(),
+                rewindable=True,
+                progress=self._report_preparation,
+                interrupted=lambda: not self._commands.empty(),
+            )
+            try:
+                if resume is not None:
+                    trainer.restore(resume)
+                    trainer.carry_on()
+                self._train(trainer)
+            finally:
+                trainer.close()
+        except Cancelled:
+            pass
+        except Exception as error:
+            self.error = error
+
+    def _train(self, trainer: Trainer) -> None:
+        self._first_epoch = trainer.course.epoch
+        self._expected_end = self._rehearse(trainer) if self._pace else trainer.course.last_epoch
+        self._restart_clock(trainer)
+        self.snapshot = trainer.snapshot()
+        next_publication = 0.0
+        while not trainer.finished:
+            allowed, wait = self._allowance(trainer.course.epoch)
+            self.has_time_to_spare |= allowed < 1 and not self.paused
+            if allowed >= 1 and self._commands.empty():
+                trainer.advance(allowed)
+                if (now := time.perf_counter()) >= next_publication:
+                    self.snapshot = trainer.snapshot()
+                    cost = time.perf_counter() - now
+                    next_publication = now + max(PUBLISH_SECONDS, cost / PUBLISH_SHARE)
+                continue
+            if self._commands.empty():
+                self.snapshot = trainer.snapshot()
+            try:
+                self._commands.get(timeout=wait)(trainer)
+            except queue.Empty:
+                continue
+        self.snapshot = trainer.snapshot(resumable=True)
+
+    def _rehearse(self, trainer: Trainer) -> int:
+        """The epoch at which the run will end, so that one that stops early can be paced too."""
+        settings, last = trainer.settings, trainer.course.last_epoch
+        if not (settings.loss_target or settings.min_change or settings.validation):
+            return last
+        start = trainer.snapshot(resumable=True)
+        deadline = time.perf_counter() + REHEARSAL_SECONDS
+        while not trainer.finished and time.perf_counter() < deadline:
+            trainer.advance()
+        end = trainer.course.epoch if trainer.finished else last
+        trainer.restore(start)
+        return end
+
+    def _restart_clock(self, trainer: Trainer) -> None:
+        self._clock = time.perf_counter(), trainer.course.epoch
+
+    def _allowance(self, epoch: int) -> tuple[int, float | None]:
+        """How many epochs may run now, and how long to wait if none may."""
+        if self.paused:
+            return self._step_until - epoch, None
+        if not self._pace:
+            return 1 << 30, None
+        per_second = max(8, self._expected_end - self._first_epoch) / self._pace
+        since, epoch_then = self._clock
+        if epoch < epoch_then:
+            self._clock = since, epoch_then = time.perf_counter(), epoch
+        due = epoch_then + 1 + (time.perf_counter() - since) * per_second - epoch
+        return math.floor(due), max(PUBLISH_SECONDS / 2, (1 - due) / per_second)

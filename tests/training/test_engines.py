@@ -1,0 +1,169 @@
+"""The compiled engine against torch's autograd and optimisers."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from mlpgui.network.initial_weights import random_weights
+from mlpgui.network.network import Layer, Link, Network
+from mlpgui.training.engines.base import Examples, StepRule
+from mlpgui.training.engines.compiled.engine import CompiledEngine
+from mlpgui.training.engines.torch_engine import TorchEngine
+
+SMOOTH = ["identity", "sigmoid", "tanh", "relu", "leaky-relu", "silu"]
+HEADS = [
+    *itertools.product([*SMOOTH, "softmax"], ["mse", "half-sse", "huber"]),
+    ("softmax", "cross-entropy"),
+    ("sigmoid", "cross-entropy"),
+]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
+
+def random_job(seed, output, loss, rows=45, dtype=np.float64, widest=21):
+    """A network with random sizes, masks and skipping links, and weighted rows for it."""
+    generator = np.random.default_rng(seed)
+    sizes = generator.integers(1, widest, generator.integers(2, 6)).tolist()
+    layers = [Layer(size, str(generator.choice(SMOOTH))) for size in sizes[:-1]]
+    layers.append(Layer(sizes[-1] + 1, output))
+    links = []
+    for target in range(1, len(layers)):
+        for source in range(target):
+            if source == target - 1 or generator.random() < 0.4:
+                mask = generator.random((layers[target].size, layers[source].size)) < 0.7
+                links.append(Link(source, target, mask if generator.random() < 0.5 else None))
+    network = Network(tuple(layers), tuple(links))
+    wanted = generator.dirichlet(np.ones(layers[-1].size), rows)
+    if loss != "cross-entropy":
+        wanted = 1.5 * generator.normal(size=wanted.shape)
+    features = generator.normal(size=(rows, sizes[0])).astype(dtype)
+    examples = Examples(features, wanted, np.arange(rows), generator.uniform(0, 2, rows), rows - 7)
+    return network, random_weights(network, "fan-in", seed), examples
+
+
+def run(engine, rates, momenta=(0.5,), budget=10**9):
+    losses = []
+    for rate, momentum in zip(rates, itertools.cycle(momenta), strict=False):
+        while not len(epoch := engine.advance(np.array([rate]), momentum, budget)):
+            pass
+        losses.append(epoch[0])
+    return np.array(losses)
+
+
+@pytest.mark.parametrize(("output", "loss"), HEADS)
+def test_gradients_match_autograd(output, loss):
+    for seed in range(6):
+        job = random_job([seed, len(output), len(loss)], output, loss)
+        rule = StepRule(loss, "none", job[2].training)
+        ours, theirs = CompiledEngine(*job, rule), TorchEngine(*job, rule, "cpu")
+        np.testing.assert_allclose(run(ours, [(0, 0)]), run(theirs, [(0, 0)]), rtol=1e-12)
+        np.testing.assert_allclose(ours.gradient(), theirs.gradient(), atol=1e-13)
+
+
+@pytest.mark.parametrize("batch", [1, 8, 38])
+@pytest.mark.parametrize("optimiser", ["sgd", "adam", "adamw", "rprop"])
+def test_steps_match_torch_while_the_rate_and_momentum_change(optimiser, batch):
+    rates = [(0.01, 0.02), (0.02, 0.005), (0.01, 0.01)]
+    if optimiser == "rprop":
+        rates, batch = [(0.01, 0.01)] * 8, 38
+    for seed, (output, loss) in list(enumerate(HEADS))[batch % 3 :: 3]:
+        job = random_job([seed, batch], output, loss)
+        rule = StepRule(
+            loss,
+            optimiser,
+            batch,
+            weight_decay=0.05 * (seed % 2),
+            rate_by_fan_in=seed % 4 < 2 and optimiser != "rprop",
+        )
+        ours, theirs = CompiledEngine(*job, rule), TorchEngine(*job, rule, "cpu")
+        both = [run(engine, rates, (0.0, 0.8, 0.5)) for engine in (ours, theirs)]
+        np.testing.assert_allclose(*both, rtol=1e-8)
+        np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-8)
+        assert np.array_equal(job[0].masked(ours.weights()), ours.weights())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_single_precision_on_wide_layers_and_many_tiles(seed):
+    job = random_job(seed, "softmax", "cross-entropy", rows=700, dtype=np.float32, widest=200)
+    rule = StepRule("cross-entropy", "sgd", 300)
+    ours, theirs = CompiledEngine(*job, rule), TorchEngine(*job, rule, "cpu")
+    np.testing.assert_allclose(
+        run(ours, [(0.1, 0.1)] * 2), run(theirs, [(0.1, 0.1)] * 2), rtol=1e-5
+    )
+    np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-5)
+
+
+def test_the_engine_computes_what_the_model_does():
+    for seed, output in enumerate([*SMOOTH, "softmax", "step"]):
+        network, weights, examples = random_job(seed, output, "mse")
+        engine = CompiledEngine(network, weights, examples, StepRule("mse", "none", 38))
+        outputs = network.activations(weights, examples.features)[-1]
+        losses = np.mean((outputs - examples.wanted) ** 2, axis=1)
+        expected = np.average(losses[38:], weights=examples.weights[38:])
+        assert run(engine, [(0, 0)])[0, 1] == pytest.approx(expected, rel=1e-12)
+
+
+def test_threads_do_not_change_the_result():
+    network = Network.chain([Layer(70), Layer(130, "relu"), Layer(90, "silu"), Layer(3, "softmax")])
+    generator = np.random.default_rng(0)
+    features = generator.normal(size=(600, 70)).astype(np.float32)
+    examples = Examples(features, np.eye(3), np.arange(600) % 3, np.ones(600), 550)
+    rule = StepRule("cross-entropy", "adamw", 250, shuffle=True, dropout=0.2, input_noise=0.1)
+    results = []
+    for cores in (1, 2):
+        engine = CompiledEngine(network, random_weights(network, "he", 0), examples, rule, cores)
+        run(engine, [(0.01, 0.01)] * 2)
+        assert f"{cores} thread" in engine.description
+        results.append((run(engine, [(0.01, 0.01)] * 2), engine.weights()))
+        engine.close()
+    np.testing.assert_array_equal(results[0][0], results[1][0])
+    np.testing.assert_array_equal(results[0][1], results[1][1])
+
+
+def test_dropout_and_noise_have_the_stated_size_and_spare_validation_rows():
+    network = Network.chain([Layer(1), Layer(1), Layer(1)])
+    rows = 40_000
+    examples = Examples(
+        np.ones((rows, 1)), np.ones((1, 1)), np.zeros(rows, int), np.ones(rows), rows - 9
+    )
+    job = (network, np.array([1.0, 1.0, 0.0, 0.0]), examples)
+    for rule, variance in [
+        (StepRule("mse", "sgd", 200, dropout=0.2), 0.2 / 0.8),
+        (StepRule("mse", "sgd", 200, input_noise=0.3), 0.3**2),
+    ]:
+        for engine in (CompiledEngine(*job, rule), TorchEngine(*job, rule, "cpu")):
+            assert run(engine, [(0, 0)])[0] == pytest.approx([variance, 0], rel=0.04)
+
+
+def test_a_shuffled_epoch_visits_every_row_once():
+    job = random_job(1, "identity", "mse")
+    plain, shuffled = (CompiledEngine(*job, StepRule("mse", "sgd", 4, shuffle=s)) for s in (0, 1))
+    np.testing.assert_allclose(run(plain, [(0, 0)] * 3), run(shuffled, [(0, 0)] * 3), rtol=1e-12)
+    assert run(plain, [(0.01, 0.01)])[0, 0] != run(shuffled, [(0.01, 0.01)])[0, 0]
+
+
+@needs_gpu
+@pytest.mark.parametrize("optimiser", ["sgd", "adamw", "rprop"])
+def test_cuda_graphs_match_the_compiled_engine(optimiser):
+    job = random_job(3, "softmax", "cross-entropy", rows=300)
+    rule = StepRule("cross-entropy", optimiser, 8, weight_decay=0.01, rate_by_fan_in=True)
+    rates = [(0.01, 0.02), (0.02, 0.005), (0.01, 0.01)]
+    if optimiser == "rprop":
+        rule, rates = replace(rule, batch=293, rate_by_fan_in=False), [(0.01, 0.01)] * 3
+    ours, theirs = CompiledEngine(*job, rule), TorchEngine(*job, rule, "cuda")
+    np.testing.assert_allclose(*(run(e, rates, (0.9, 0.5), 100) for e in (ours, theirs)), rtol=1e-5)
+    np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-5)
+
+
+@needs_gpu
+def test_cuda_runs_repeat_and_resume_with_dropout_and_shuffling():
+    job = random_job(3, "softmax", "cross-entropy", rows=300, dtype=np.float32)
+    rule = StepRule("cross-entropy", "adamw", 8, shuffle=True, dropout=0.2, input_noise=0.1)
+    whole, first, second = (TorchEngine(*job, rule, "cuda") for _ in range(3))
+    run(whole, [(0.01, 0.01)] * 3)
+    run(first, [(0.01, 0.01)], budget=10)
+    second.restore(first.state())
+    run(second, [(0.01, 0.01)] * 2, budget=50)
+    np.testing.assert_array_equal(whole.weights(), second.weights())
