@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +11,13 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from mlpgui.bundled import bundled
-from mlpgui.data.options import Reading
+from mlpgui.data.options import Reading, ReadOptions
 from mlpgui.data.reading import read_table, read_text
 from mlpgui.errors import Progress
 from mlpgui.files.model_file import load_model
 from mlpgui.files.project import Data, Design
 from mlpgui.gui.dialogs import choose_file, data_filter
+from mlpgui.gui.reading_dialog import refuse
 from mlpgui.gui.text import tr
 from mlpgui.gui.workbench import Workbench
 from mlpgui.network.model import Model
@@ -103,11 +105,20 @@ class Opener:
         self._bench.tasks.start("open", tr("Opening {}").format(name), work, done, abandoned)
 
     def _open_table(self, path: Path) -> None:
-        self.begin_with(
-            path.name,
-            lambda progress: read_table(path, progress=progress),
-            path,
-            then=lambda: remember(path),
+        def attempt(
+            options: ReadOptions, then: Callable[[], object], abandoned: Callable[[str], object]
+        ) -> None:
+            def opened() -> None:
+                remember(path)
+                then()
+
+            read = partial(read_table, path, options)
+            self.begin_with(path.name, read, path, then=opened, abandoned=abandoned)
+
+        attempt(
+            ReadOptions(),
+            lambda: None,
+            lambda reason: refuse(self._bench, self._window, path, reason, "open", attempt),
         )
 
     def _open_model(self, path: Path) -> None:

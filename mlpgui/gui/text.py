@@ -1,6 +1,7 @@
 """Words and numbers for the window."""
 
 import html
+import re
 
 from PySide6.QtCore import QCoreApplication, QLocale
 
@@ -17,6 +18,11 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """For menus, buttons and tabs, where `&` would mark a shortcut."""
     return " ".join(text.replace("&", "&&").split())
+
+
+def without_flags(message: str) -> str:
+    """A reader's message, less the command line's flag that it names in brackets."""
+    return re.sub(r" \(--[a-z-]+(?: [a-z]+)?\)", "", message)
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlpgui.errors import UserError
 from mlpgui.gui.panels.fields import Field, Form, TypedField
-from mlpgui.gui.text import count, tip, tr
+from mlpgui.gui.text import count, tip, tr, without_flags
 from mlpgui.gui.widgets import (
     STRETCH,
     Choice,
@@ -166,7 +166,7 @@ class DesignPane(Pane):
             if len(notes) == 1
             else tr("ⓘ {} notes on the data").format(len(notes))
         )
-        self.notes.setToolTip(tip("\n\n".join(notes[:6])))
+        self.notes.setToolTip(tip(without_flags("\n\n".join(notes[:6]))))
         self._target.show(data is not None, (data and data.roles.obstacle) or "")
         if data is None:
             say(

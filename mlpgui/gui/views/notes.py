@@ -1,0 +1,40 @@
+"""A few notes on a table, which scroll when there are many."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
+
+from mlpgui.gui.text import tr, without_flags
+
+MOST_LINES, MOST_NOTES = 4, 200
+
+
+class Notes(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName(tr("Notes"))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setViewportMargins(6, 0, 0, 0)
+
+    def show_notes(self, notes: Sequence[str]) -> None:
+        lines = [f"ⓘ {' '.join(without_flags(note).split())}" for note in notes[:MOST_NOTES]]
+        if len(notes) > MOST_NOTES:
+            lines.append(tr("And {:,} more.").format(len(notes) - MOST_NOTES))
+        if (text := "\n".join(lines)) != self.toPlainText():
+            self.setPlainText(text)
+        self.setVisible(bool(notes))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        document = self.document()
+        blocks = map(document.findBlockByNumber, range(min(MOST_LINES, document.blockCount())))
+        height = sum(self.blockBoundingRect(block).height() for block in blocks)
+        most = MOST_LINES * self.fontMetrics().lineSpacing() + document.documentMargin()
+        self.setFixedHeight(round(min(height, most) + document.documentMargin()) + 3)
