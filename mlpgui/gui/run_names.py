@@ -2,7 +2,7 @@
 
 from mlpgui.files.project import Design, Run
 from mlpgui.gui.text import tr
-from mlpgui.training.catalogue import CATALOGUE
+from mlpgui.training.catalogue import describe_differences
 from mlpgui.training.design import text_for
 from mlpgui.training.presets import PRESET_TITLES, PRESETS
 
@@ -14,21 +14,8 @@ def layers_text(design: Design) -> str:
 
 def changed_settings(design: Design) -> list[str]:
     """The settings that differ from the preset's, apart from the seed."""
-    settings, words = design.settings, []
     task = design.problem.task if design.problem else "classification"
-    for setting in CATALOGUE:
-        value = getattr(settings, setting.name)
-        usual = value == getattr(PRESETS[settings.preset], setting.name)
-        if not usual and setting.name != "seed" and setting.applies(settings, task):
-            shown = (
-                tr(setting.choices[value])
-                if setting.choices
-                else "auto"
-                if value is None
-                else value
-            )
-            words.append(f"{tr(setting.title).lower()} {shown}")
-    return words
+    return describe_differences(design.settings, PRESETS[design.settings.preset], task, tr)
 
 
 def run_name(design: Design) -> str:

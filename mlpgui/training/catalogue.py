@@ -206,6 +206,20 @@ CATALOGUE = (
 SETTINGS = {setting.name: setting for setting in CATALOGUE}
 
 
+def describe_differences(
+    settings: Settings, usual: Settings, task: Task, translate: Callable[[str], str] = str
+) -> list[str]:
+    """A few words for each setting that differs and applies, apart from the layers and the seed."""
+    words = []
+    for setting in CATALOGUE:
+        value = getattr(settings, setting.name)
+        differs = setting.name != "seed" and value != getattr(usual, setting.name)
+        if differs and setting.applies(settings, task):
+            shown = translate(setting.choices[value]) if setting.choices else value
+            words.append(f"{translate(setting.title).lower()} {'auto' if value is None else shown}")
+    return words
+
+
 def settings_from(values: Mapping[str, Any], base: Settings | None = None) -> Settings:
     """Settings from a file's values, each one checked."""
     for name, value in values.items():
