@@ -95,7 +95,7 @@ QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; background: {paper}
 QTabBar::tab {{ padding: 6px 12px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover, QTabBar::tab:selected:focus {{ color: {accent}; }}
-QSplitter::handle {{ background: {line}; }}
+QSplitter::handle, QFrame#rule {{ background: {line}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
 QProgressBar {{ border: 0; border-radius: 3px; background: {line}; max-height: 6px; }}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -33,6 +33,12 @@ class Picture:
     def add_to(self, menu: QMenu) -> None:
         menu.addAction(tr("Copy picture"), self.copy)
         menu.addAction(tr("Save picture…"), self.ask_and_save)
+
+    def show_menu(self, place: QPoint) -> None:
+        menu = QMenu(self._view)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.add_to(menu)
+        menu.popup(place)
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(self.image())

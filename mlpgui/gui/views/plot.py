@@ -7,7 +7,6 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPen
-from PySide6.QtWidgets import QMenu
 
 from mlpgui.gui.theme import blend, theme
 from mlpgui.gui.views.pictures import Picture
@@ -103,10 +102,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         painter.restore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.picture.add_to(menu)
-        menu.popup(event.globalPos())
+        self.picture.show_menu(event.globalPos())
 
     def _theme_changed(self) -> None:
         self._style_frame()
