@@ -37,6 +37,8 @@ class Workbench(QObject):
     """With a `Message` for the banner, or None to clear it."""
     crashed = Signal(object)
     tab_wanted = Signal(str)
+    stage_wanted = Signal(str, int)
+    """With the kind of stage that Step through should turn to, and its layer or 0 for any."""
     rows_wanted = Signal(object, object, str)
     """With a table, the rows of it that the Data tab should list, and what they have in common."""
 

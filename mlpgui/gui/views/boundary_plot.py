@@ -81,6 +81,8 @@ class BoundaryPlot(Plot):
     ) -> None:
         """Without `y`, the vertical axis is the target for numbers, and has no meaning for classes."""
         self._points, self._classes, self._surface = points, classes, y is not None
+        # A truth table has a point in every corner.
+        self.legend_centred = len(points.x) <= 8
         low, high = (
             (float(points.targets.min()), float(points.targets.max()))
             if len(points.targets)

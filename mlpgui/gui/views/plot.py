@@ -32,7 +32,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setToolTip("")
         self.picture = Picture(self, name, self._draw_picture)
         self.legend_entries: Sequence[tuple[str, QPen]] = ()
-        self.legend_at_bottom = self.making_picture = False
+        self.legend_at_bottom = self.legend_centred = self.making_picture = False
         self._titles = x_title, y_title
         self.hideButtons()
         self.setMouseEnabled(False, False)
@@ -77,7 +77,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         ]
         width, height = max(map(metrics.horizontalAdvance, names)) + 34, pitch * len(names) + 4
         top = frame.bottom() - height - 2 if self.legend_at_bottom else frame.top()
-        box = QRectF(frame.right() - width, top, width, height)
+        left = frame.center().x() - width / 2 if self.legend_centred else frame.right() - width
+        box = QRectF(left, top, width, height)
         backing = QColor(theme.colours.paper)
         backing.setAlpha(215)
         painter.save()

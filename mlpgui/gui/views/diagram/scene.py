@@ -15,12 +15,14 @@ class Overlay:
 
     `values` fills the units of the layers that it names, and `caption` says what they are.
     `notes` stand under units and on connections. With a `focus`, all else is faded.
+    With `tiny_values`, one that would round to 0 is written as a power of ten.
     """
 
     values: Mapping[int, Floats] = field(default_factory=dict)
     caption: str = ""
     notes: Mapping[Part, str] = field(default_factory=dict)
     focus: frozenset[Part] | None = None
+    tiny_values: bool = False
 
 
 UnitMaps = Mapping[int, Sequence[QImage]]

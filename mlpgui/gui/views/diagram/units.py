@@ -34,6 +34,10 @@ def short_number(value: float) -> str:
     return number(round(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0))
 
 
+def _tiny_number(value: float) -> str:
+    return f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
+
+
 def paint_units(
     painter: QPainter,
     layout: Layout,
@@ -64,7 +68,7 @@ def paint_units(
             if pictures and layout.radii[layer] >= 7:
                 _paint_picture(painter, layout, unit, pictures[at])
             else:
-                _paint_circle(painter, layout, unit, value, size, dimmed, overlay.focus is not None)
+                _paint_circle(painter, layout, unit, value, size, dimmed, overlay)
             if cut_off[layer][at]:
                 _ring(
                     painter,
@@ -97,7 +101,7 @@ def _paint_circle(
     value: float | None,
     scale: float,
     dimmed: bool,
-    focusing: bool,
+    overlay: Overlay,
 ) -> None:
     colours, centre, radius = theme.colours, layout.centre(unit), layout.radii[unit.layer]
     has_text = value is not None and radius >= RADIUS_FOR_TEXT
@@ -105,7 +109,7 @@ def _paint_circle(
     if value is not None:
         strength = FILL_STRENGTH if has_text else 1
         fill = shade(round(int(levels(np.array(value), scale)) * strength * (0.4 if dimmed else 1)))
-    if focusing and not dimmed:
+    if overlay.focus is not None and not dimmed:
         painter.setPen(QPen(QColor(colours.accent), 2.5))
     else:
         painter.setPen(QPen(blend(colours.line, colours.muted, 0 if dimmed else 0.8), 1.0))
@@ -114,7 +118,8 @@ def _paint_circle(
     if has_text and value is not None:
         painter.setPen(QColor(colours.muted if dimmed else colours.text))
         box = QRectF(centre - QPointF(30, 10), centre + QPointF(30, 10))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, short_number(value))
+        write = _tiny_number if overlay.tiny_values and 0 < abs(value) < 0.01 else short_number
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, write(value))
 
 
 def _paint_picture(painter: QPainter, layout: Layout, unit: Unit, picture: QImage) -> None:
