@@ -1,0 +1,76 @@
+"""Saves a step as a worksheet, with its diagram, as a PDF or as one self-contained web page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from mlpgui.files.atomic import replacing
+from mlpgui.files.worksheet import TEXT_POINTS, web_page, worksheet_sections
+from mlpgui.gui.text import tr
+from mlpgui.gui.views.diagram.scene import Overlay
+from mlpgui.gui.views.diagram.view import DiagramView
+from mlpgui.network.model import Model
+from mlpgui.training.one_step import OneStep
+
+PICTURE_SIZE = 700, 270
+MARGIN_MILLIMETRES, GAP = 16, 14
+SCREEN_DPI = 96
+
+
+def save_worksheet(path: Path, step: OneStep, title: str, remark: str, *, answers: bool) -> None:
+    pictures = [_picture(step.model, None)]
+    if answers and step.update:
+        values = dict(enumerate(step.update.again.values))
+        pictures.append(_picture(step.update.model, Overlay(values, tr("After the step."))))
+    sections = worksheet_sections(step, title, remark, pictures, answers=answers)
+    is_web_page = path.suffix.lower() in (".html", ".htm")
+    content = web_page(title, sections).encode() if is_web_page else _pdf(title, sections)
+    with replacing(path) as file:
+        file.write(content)
+
+
+def _picture(model: Model, overlay: Overlay | None) -> str:
+    """Without an overlay it shows only what is given: the weights and the biases."""
+    view, buffer = DiagramView(), QBuffer()
+    view.resize(*PICTURE_SIZE)
+    view.show_model(model, overlay)
+    view.picture.image().save(buffer, "PNG")  # type: ignore[call-overload]
+    view.deleteLater()
+    return f"data:image/png;base64,{bytes(buffer.data().toBase64().data()).decode()}"
+
+
+def _pdf(title: str, sections: Sequence[str]) -> bytes:
+    """Qt cannot keep a part of a document together, so each section is a document of its own."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setResolution(SCREEN_DPI)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(*[MARGIN_MILLIMETRES] * 4), QPageLayout.Unit.Millimeter)
+    width, height, font = writer.width(), writer.height(), QFont()
+    font.setPointSizeF(TEXT_POINTS)
+    used = 0.0
+    with QPainter(writer) as painter:
+        for section in sections:
+            document = QTextDocument(documentMargin=0, useDesignMetrics=True, defaultFont=font)
+            document.documentLayout().setPaintDevice(writer)
+            document.setHtml(section)
+            document.setTextWidth(width)
+            length = document.size().height()
+            if used and used + length > height:
+                writer.newPage()
+                used = 0.0
+            if length > height:
+                document.setPageSize(QSizeF(width, height))
+            for page in range(document.pageCount() if length > height else 1):
+                if page:
+                    writer.newPage()
+                painter.save()
+                painter.translate(0, used - page * height)
+                document.drawContents(painter, QRectF(0, page * height, width, height))
+                painter.restore()
+            used += length + GAP
+    return bytes(buffer.data().data())
