@@ -1,21 +1,31 @@
 """Permutation importance: how much worse the answers get when one input column is shuffled."""
 
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlpgui.data.pacing import yielding
-from mlpgui.data.table import Integers, Table
+from mlpgui.data.encoder import Encoder
+from mlpgui.data.pacing import part, yielding
+from mlpgui.data.table import Floats, Integers, Table
 from mlpgui.errors import Progress, UserError, unwatched
+from mlpgui.evaluation.method import Method
 from mlpgui.evaluation.metrics import Score, score
 from mlpgui.evaluation.predictions import predict_and_compare
 from mlpgui.network.model import Model
+from mlpgui.training.preparation import labelled
+from mlpgui.training.trainer import Plan, Trainer
 
 BUDGET = 3e10
 """Multiplications to spend in all. Beyond it there are fewer shuffles, then fewer rows."""
 UNIT_COST = 100
 FEWEST_ROWS, MOST_ROWS = 100, 5000
 MOST_SHUFFLES = 20
+FOLD_SECONDS = 3.0
+
+Fit = tuple[Model, Integers]
+"""A model, and rows that it has not seen."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,7 @@ class Ranking:
     score: Score
     rows: int
     shuffles: int
+    fits: int = 1
 
 
 def rank_inputs(
@@ -45,31 +56,76 @@ def rank_inputs(
     progress: Progress = unwatched,
 ) -> Ranking:
     """On a sample of those of `rows` (default all) that have a target and a weight."""
+    fit = model, np.arange(table.rows) if rows is None else rows
+    return _rank([fit], table, seed, progress)
+
+
+def rank_on_folds(
+    plan: Plan, method: Method, progress: Progress = unwatched, seconds: float = FOLD_SECONDS
+) -> Ranking:
+    """Trains the method's folds until `seconds` have passed, and ranks on their test rows."""
+    fits: list[Fit] = []
+    problem, started = plan.problem, time.monotonic()
+    for done, split in enumerate(method.splits(problem)):
+        report = part(progress, 0.8 * done / method.fits, 0.8 * (done + 1) / method.fits)
+        trainer = Trainer(plan, split.train, progress=part(report, 0, 0))
+        fits.append((trainer.run(report).model, split.test))
+        tested = sum(len(labelled(problem, rows)) for _, rows in fits)
+        if tested >= MOST_ROWS or (tested > 1 and time.monotonic() - started > seconds):
+            break
+    return _rank(fits, problem.table, method.seed, part(progress, 0.8, 1))
+
+
+def _rank(fits: Sequence[Fit], table: Table, seed: int, progress: Progress) -> Ranking:
+    """Each row is answered by its own fit's model, and values are shuffled among all the rows."""
     progress = yielding(progress)
     generator = np.random.default_rng(seed)
-    rows = _scorable(model, table, np.arange(table.rows) if rows is None else rows)
-    inputs = model.encoder.inputs
-    row_cost = model.network.length + UNIT_COST * sum(model.network.sizes)
+    first = fits[0][0]
+    rows = _scorable(first, table, np.concatenate([tested for _, tested in fits]))
+    inputs = first.encoder.inputs
+    row_cost = first.network.length + UNIT_COST * sum(first.network.sizes)
     affordable = int(BUDGET / (row_cost * len(inputs)))
     count = min(len(rows), MOST_ROWS, max(FEWEST_ROWS, affordable))
     shuffles = min(MOST_SHUFFLES, max(1, affordable // count))
     rows = np.sort(generator.choice(rows, count, replace=False))
+    table = table.take(rows)
 
-    plain = predict_and_compare(model, table, rows, progress=lambda _: progress(0))
+    shares = [_Share(model, table, np.flatnonzero(np.isin(rows, own))) for model, own in fits]
+    plain = predict_and_compare(first, table, progress=lambda _: progress(0))
+    for share in shares:
+        plain.answers[share.rows] = share.model.answers(share.features)
     baseline = score(plain)
-    features = model.encoder.encode(model.encoder.cells(table), rows)
     orders = [generator.permutation(count) for _ in range(shuffles)]
     found = []
-    for number, (source, units) in enumerate(zip(inputs, model.encoder.spans, strict=True)):
-        original, harms = features[:, units].copy(), []
-        for done, order in enumerate(orders):
-            progress((number + done / shuffles) / len(inputs))
-            features[:, units] = original[order]
-            shuffled = score(replace(plain, answers=model.answers(features)))
-            harms.append(shuffled.error - baseline.error)
-        features[:, units] = original
+    for number, source in enumerate(inputs):
+        answers = np.empty((shuffles, *plain.answers.shape))
+        for share in shares:
+            for done, shuffled in enumerate(share.shuffled(number, orders)):
+                progress(number / len(inputs))
+                answers[done, share.rows] = shuffled
+        harms = [score(replace(plain, answers=each)).error - baseline.error for each in answers]
         found.append(Importance(source.name, float(np.mean(harms)), float(np.std(harms))))
-    return Ranking(tuple(sorted(found, key=lambda one: -one.harm)), baseline, count, shuffles)
+    ranked = tuple(sorted(found, key=lambda one: -one.harm))
+    return Ranking(ranked, baseline, count, shuffles, len(fits))
+
+
+class _Share:
+    """The rows of a table that one model answers."""
+
+    def __init__(self, model: Model, table: Table, rows: Integers) -> None:
+        self.model, self.rows = model, rows
+        self._cells = model.encoder.cells(table)
+        self.features = model.encoder.encode(self._cells, rows)
+
+    def shuffled(self, number: int, orders: Sequence[Integers]) -> Iterator[Floats]:
+        """The answers with one input's values in each of these orders."""
+        encoder = self.model.encoder
+        units = encoder.spans[number]
+        values = Encoder((encoder.inputs[number],)).encode([self._cells[number]])
+        for order in orders:
+            self.features[:, units] = values[order[self.rows]]
+            yield self.model.answers(self.features)
+        self.features[:, units] = values[self.rows]
 
 
 def _scorable(model: Model, table: Table, rows: Integers) -> Integers:

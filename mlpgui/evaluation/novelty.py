@@ -58,6 +58,23 @@ def find_novelties(model: Model, table: Table) -> tuple[Novelty, ...]:
     return tuple(found)
 
 
+def count_repeats(model: Model, table: Table, training: Table) -> int:
+    """How many rows of `table` have the very inputs of a row of `training`."""
+    own, known = (_fingerprints(model, each) for each in (table, training))
+    known.sort()
+    return int(np.count_nonzero(known[np.searchsorted(known[:-1], own)] == own))
+
+
+def _fingerprints(model: Model, table: Table) -> NDArray[np.uint64]:
+    prints = np.zeros(table.rows, np.uint64)
+    for cells in model.encoder.cells(table):
+        # Adding zero gives 0 and -0 the same bits.
+        prints ^= (np.where(np.isnan(cells), np.inf, cells) + 0.0).view(np.uint64)
+        prints ^= prints >> np.uint64(32)
+        prints *= np.uint64(0x9E3779B97F4A7C15)
+    return prints
+
+
 def is_far(source: Input, values: NDArray[Any]) -> Flags:
     margin = MARGIN * source.high - MARGIN * source.low
     is_read = any(feature.reads == "number" for feature in source.features)

@@ -1,6 +1,7 @@
 """One row of values that the user varies, with the answer and each input's response curve."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +38,27 @@ class WhatIf:
         self.features = np.zeros((1, model.network.sizes[0]))
         self._values = [np.nan] * len(self._inputs)
         self.reset()
+
+    def on(self, model: Model) -> "WhatIf":
+        """A copy of this row for another model. Values carry over by name, if they were set."""
+        if model.encoder is self.model.encoder and model.network is self.model.network:
+            twin = copy(self)
+            twin.model, twin.features, twin._values = model, self.features.copy(), [*self._values]
+            return twin
+        other = WhatIf(model)
+        numbers = {source.name: number for number, source in enumerate(model.encoder.inputs)}
+        for source, value in zip(self._inputs, self._values, strict=True):
+            number = numbers.get(source.name)
+            if (
+                number is None
+                or value == source.typical
+                or other._inputs[number].kind != source.kind
+            ):
+                continue
+            if source.kind == "nominal" and not np.isnan(value):
+                value = other._inputs[number].positions.get(source.labels[int(value)], np.nan)
+            other.set(number, value)
+        return other
 
     def value(self, number: int) -> float:
         return self._values[number]

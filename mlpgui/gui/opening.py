@@ -17,7 +17,7 @@ from mlpgui.errors import Progress
 from mlpgui.files.model_file import load_model
 from mlpgui.files.project import Data, Design
 from mlpgui.gui.dialogs import choose_file, data_filter
-from mlpgui.gui.reading_dialog import refuse
+from mlpgui.gui.reading_dialog import read_or_offer_options
 from mlpgui.gui.text import tr
 from mlpgui.gui.workbench import Workbench
 from mlpgui.network.model import Model
@@ -115,11 +115,7 @@ class Opener:
             read = partial(read_table, path, options)
             self.begin_with(path.name, read, path, then=opened, abandoned=abandoned)
 
-        attempt(
-            ReadOptions(),
-            lambda: None,
-            lambda reason: refuse(self._bench, self._window, path, reason, "open", attempt),
-        )
+        read_or_offer_options(self._bench, self._window, path, "open", attempt)
 
     def _open_model(self, path: Path) -> None:
         def done(model: Model) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from mlpgui.gui.workbench import Offer, Workbench
 Attempt = Callable[[ReadOptions, Callable[[], object], Callable[[str], object]], object]
 """Starts reading with these options, and later calls back with success or with the reason."""
 
+_DETECT = ReadOptions()
 ENCODINGS = (
     *("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp932", "cp949", "cp950", "gb18030", "mac-roman"),
@@ -45,26 +47,34 @@ FIELDS = {
 }
 
 
-def refuse(
-    bench: Workbench, parent: QWidget, path: Path, reason: str, key: str, attempt: Attempt
+def read_or_offer_options(
+    bench: Workbench, parent: QWidget, path: Path, key: str, attempt: Attempt
 ) -> None:
-    """Say why a file did not open, and offer to read it another way. `key` names the task."""
-    if not reason:
-        return
+    """If the file is refused, say why and offer to read it another way. `key` names the task."""
+
+    def ask(reason: str) -> None:
+        ReadingDialog(bench, parent, path, key, attempt).ask(reason)
+
+    def refuse(reason: str) -> None:
+        offers = [Offer(tr("Reading options…"), partial(ask, reason))] if _signature(path) else []
+        if reason:
+            bench.warn(without_flags(reason), *offers)
+
+    attempt(_DETECT, lambda: None, refuse)
+
+
+def _signature(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            start = file.read(4)
+            return file.read(4)
     except OSError:
-        start = b""
-    kind = "workbook" if start in SIGNATURES else "arff" if ".arff" in path.name.lower() else "text"
+        return b""
 
-    def ask() -> None:
-        dialog = ReadingDialog(bench, parent, path, kind, key, attempt)
-        dialog.show()
-        dialog.explain(reason)
 
-    offers = [Offer(tr("Reading options…"), ask)] if start else []
-    bench.warn(without_flags(reason), *offers)
+def _likely_format(path: Path) -> str:
+    if _signature(path) in SIGNATURES:
+        return "workbook"
+    return "arff" if ".arff" in path.name.lower() else "text"
 
 
 class ReadingDialog(QDialog):
@@ -75,14 +85,15 @@ class ReadingDialog(QDialog):
         bench: Workbench,
         parent: QWidget,
         path: Path,
-        kind: str,
         key: str,
         attempt: Attempt,
+        options: ReadOptions = _DETECT,
         reading: Reading | None = None,
     ) -> None:
         super().__init__(parent)
         self._bench, self._key, self._attempt = bench, key, attempt
-        self._options = reading.options if reading else ReadOptions()
+        self._options = options
+        kind = reading.format if reading else _likely_format(path)
         self._is_reading = False
         self._data = bench.document.design.data
         self.setWindowTitle(tr("How to read {}").format(path.name))
@@ -125,7 +136,14 @@ class ReadingDialog(QDialog):
         bench.tasks.progressed.connect(self._follow_task)
         bench.document.changed.connect(self._close_if_overtaken)
 
-    def explain(self, reason: str) -> None:
+    def ask(self, reason: str = "") -> None:
+        for other in self.parent().findChildren(ReadingDialog):  # type: ignore[union-attr]
+            if other.isVisible():
+                other.reject()
+        self.show()
+        self._explain(reason)
+
+    def _explain(self, reason: str) -> None:
         set_look(self.problem, "error")
         say(self.problem, without_flags(reason)[:600])
         self.adjustSize()
@@ -179,9 +197,9 @@ class ReadingDialog(QDialog):
         try:
             options = replace(self._options, **changes)
         except UserError as error:
-            self.explain(str(error))
+            self._explain(str(error))
             return
-        self._attempt(options, self.accept, self.explain)
+        self._attempt(options, self.accept, self._explain)
         self._is_reading = True
         set_look(self.problem, "muted")
         say(self.problem, tr("Reading…"))

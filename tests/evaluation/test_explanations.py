@@ -8,11 +8,13 @@ import pytest
 from mlpgui.data.table import Column, Table
 from mlpgui.errors import Cancelled, UserError
 from mlpgui.evaluation import importance
+from mlpgui.evaluation.evaluate import evaluate_plan
 from mlpgui.evaluation.importance import rank_inputs
-from mlpgui.evaluation.novelty import find_novelties
+from mlpgui.evaluation.method import Method
+from mlpgui.evaluation.novelty import count_repeats, find_novelties
 from mlpgui.evaluation.what_if import WhatIf
 from tests.files import zoo
-from tests.problems import problem_of
+from tests.problems import blobs, plan_for, problem_of
 
 
 def linear(slopes, rows=400):
@@ -103,3 +105,16 @@ def test_a_curve_spans_the_training_range_and_the_current_value():
     (response,) = what_if.responses([0])
     assert (response.values[0], response.values[-1]) == (model.encoder.inputs[0].low, 50)
     zoo.assert_close(response.answers[:, 0], 2 * response.values)
+
+
+def test_folds_are_ranked_with_the_networks_that_never_saw_their_rows():
+    plan, method = plan_for(blobs(60), hidden="3", epochs=20), Method("cv", folds=4)
+    ranking = importance.rank_on_folds(plan, method, seconds=np.inf)
+    assert (ranking.fits, ranking.rows) == (4, 60)
+    assert ranking.score == evaluate_plan(plan, method).score
+    assert importance.rank_on_folds(plan, method, seconds=0).rows == 15
+
+
+def test_rows_of_the_training_table_are_recognised():
+    model, table = linear([1.0, 2.0], rows=50)
+    assert count_repeats(model, table.take(slice(20, 50)), table.take(slice(0, 30))) == 10

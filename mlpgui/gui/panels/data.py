@@ -22,7 +22,16 @@ from mlpgui.gui.theme import theme
 from mlpgui.gui.views.notes import Notes
 from mlpgui.gui.views.row_headers import ColumnHeader, Heading
 from mlpgui.gui.views.row_table import Dress, RowTable
-from mlpgui.gui.widgets import Elided, column, flat_button, holding, placeholder, row, set_look
+from mlpgui.gui.widgets import (
+    Elided,
+    column,
+    flat_button,
+    holding,
+    placeholder,
+    row,
+    rule,
+    set_look,
+)
 from mlpgui.gui.workbench import Pane, Workbench
 
 
@@ -60,7 +69,7 @@ class DataPane(Pane):
         self._listing_strip, top = _strip(self.listed, back), _strip(self.reading, self.change)
         set_look(self._listing_strip, "notice")
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        splitter.addWidget(holding(column(self.table, self.editor, spacing=0)))
+        splitter.addWidget(holding(column(self.table, rule(), self.editor, spacing=0)))
         splitter.addWidget(self.details)
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([380, 235])
@@ -207,12 +216,10 @@ class DataPane(Pane):
             change = partial(read_again, self.document.design.data or data, options)
             change_in_background(self.bench, tr("Read again"), change, then, abandoned)
 
-        for earlier in self.window().findChildren(ReadingDialog):
-            earlier.reject()
         reading = data.reading
         ReadingDialog(
-            self.bench, self.window(), data.path, reading.format, READING, attempt, reading
-        ).show()
+            self.bench, self.window(), data.path, READING, attempt, reading.options, reading
+        ).ask()
 
 
 def _strip(words: Elided, action: QWidget) -> QFrame:

@@ -16,7 +16,7 @@ from mlpgui.gui.panels.data_summaries import KINDS, Summaries, facts
 from mlpgui.gui.panels.fields import Field, Form
 from mlpgui.gui.text import tr, without_flags
 from mlpgui.gui.views.column_plots import MOST_DOTS, ClassKey, ColumnHistogram, Scatter
-from mlpgui.gui.widgets import Choice, column, holding, label, row, scrolling
+from mlpgui.gui.widgets import Choice, column, holding, label, on_paper, row, scrolling
 from mlpgui.gui.workbench import Workbench
 
 ROLES = {"input": "Input", "target": "Target", "ignored": "Ignored"}
@@ -90,10 +90,8 @@ class ColumnPanel(QWidget):
         self.facts.setAlignment(Qt.AlignmentFlag.AlignTop)
         left = column(form, self.facts, spacing=4)
         left.setStretch(1, 1)
-        side = scrolling(holding(left))
+        side = on_paper(scrolling(holding(left)))
         side.setFixedWidth(self.fontMetrics().averageCharWidth() * 31)
-        side.viewport().setAutoFillBackground(False)
-        self.facts.parentWidget().setAutoFillBackground(False)  # type: ignore[union-attr]
         self.key, self.histogram, self.scatter = ClassKey(), ColumnHistogram(), Scatter()
         self.against = Choice(
             tr("Plot against"),

@@ -50,7 +50,7 @@ class _ColumnPlot(Plot):
         )
         self._named[side] = list(enumerate(labels))
         if kind == "date":
-            places = np.linspace(low, high, 7)[1::2]
+            places = np.linspace(low, high, 5)[1::2]
             places = places // DAY * DAY if high - low > 20 * DAY else places // 1000 * 1000
             shown = slice(0, 10) if high - low > 4 * DAY else slice(5, 16)
             self._named[side] = [(place, date_text(place)[shown]) for place in places.tolist()]

@@ -20,7 +20,7 @@ class Notes(QPlainTextEdit):
         self.setViewportMargins(6, 0, 0, 0)
 
     def show_notes(self, notes: Sequence[str]) -> None:
-        lines = [f"ⓘ {' '.join(without_flags(note).split())}" for note in notes[:MOST_NOTES]]
+        lines = [f"• {' '.join(without_flags(note).split())}" for note in notes[:MOST_NOTES]]
         if len(notes) > MOST_NOTES:
             lines.append(tr("And {:,} more.").format(len(notes) - MOST_NOTES))
         if (text := "\n".join(lines)) != self.toPlainText():

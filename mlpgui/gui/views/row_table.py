@@ -21,7 +21,7 @@ from mlpgui.gui.theme import blend, theme
 from mlpgui.gui.views.figure_tables import ROOT, Index, Role
 from mlpgui.gui.views.row_headers import LEFT, PAD, RIGHT, ColumnHeader, RowHeader, draw_text
 
-NARROWEST, WIDEST = 17, 30
+NARROWEST, WIDEST = 21, 32
 """A column's width, in characters."""
 LONGEST_NUMBER, LONGEST_TIP = 11, 1000
 _READ = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
