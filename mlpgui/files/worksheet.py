@@ -26,7 +26,7 @@ PAGES: dict[str, Callable[[OneStep, int, Detail], Page]] = {
     "again": forward.again_page,
     "stop": forward.stop_page,
 }
-PRINT = Inks("#000000", "#555555", "#14509E", "#EEF2F8", 11.5)
+PRINT = Inks("#000000", "#555555", "#14509E", "#EEF2F8", 11.5, 88)
 WHOLE_WEIGHTS, WHOLE_LAYER = 200, 32
 """A network within both limits is written out in full."""
 PICTURE_WIDTH, TEXT_POINTS, MOST_COLUMNS = 620, 9.5, 5

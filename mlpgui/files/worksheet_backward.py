@@ -110,7 +110,7 @@ def changes_page(step: OneStep, layer: int, detail: Detail) -> Page:
         caption=ERRORS_CAPTION,
         notes=_moves(weights, model.weights, after),
         focus=lit(units, [weight.part for weight in weights if weight.source is not None]),
-        across=2 if len(lines[0].equations) == 2 and not step.settings.weight_decay else 1,
+        across=2 if len(lines[0].equations) == 2 else 1,
     )
 
 

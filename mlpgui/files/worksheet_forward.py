@@ -293,7 +293,7 @@ def _loss_line(step: OneStep, numbers: Pass, detail: Detail) -> Line:
             return f"{figure(t)} ln {factor(y)} + {figure(1 - t)} ln({less(1, y)})"
         return f"<i>h</i>({less(t, y)})" if kind == "huber" else f"({less(t, y)})<sup>2</sup>"
 
-    shown = largest(costs, min(detail.terms, 4))
+    shown = largest(costs, detail.terms)
     terms = " + ".join([term(wanted[at], outputs[at]) for at in shown] + the_rest(costs, shown))
     divisor = 2 if kind == "half-sse" else len(outputs)
     if kind in ("softmax", "cross-entropy"):

@@ -4,23 +4,25 @@ import html
 import math
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 DIGITS = 4
 LONGEST_NAME = 28
 SERIF = "font-family: 'Times New Roman', 'Liberation Serif', Times, serif"
-_CELL = '<td valign="middle" style="white-space: nowrap">'
+_CELL = '<td valign="middle">'
 _VARIABLE = re.compile(r"(?<![A-Za-z])([A-Za-zαβδεηλ])(?![A-Za-z])")
 
 
 class Inks(NamedTuple):
-    """`size` is that of the formulas, in points."""
+    """`size` is that of the formulas, in points, and `room` the characters that fit on a line."""
 
     text: str
     muted: str
     answer: str
     tint: str
     size: float
+    room: int
 
 
 class Equation(NamedTuple):
@@ -130,6 +132,8 @@ def formulas_html(formulas: Sequence[str], inks: Inks) -> str:
 def lines_html(lines: Sequence[Line], inks: Inks, *, across: int = 1, answers: bool = True) -> str:
     """Aligned on the equals signs. Without `answers` the working goes too: it quotes earlier ones."""
     rows = []
+    if answers and _length(lines, across) > inks.room:
+        across = 1
     for line in lines:
         for start in range(0, len(line.equations), across):
             cell = f'<td valign="middle" style="padding: {1 if start else 5}px 4px 0 0; '
@@ -143,6 +147,18 @@ def lines_html(lines: Sequence[Line], inks: Inks, *, across: int = 1, answers: b
             rows.append(f"<tr>{''.join(cells)}</tr>")
     style = "margin-top: 4px; border-collapse: collapse"
     return f'<table cellspacing="0" style="{style}">{"".join(rows)}</table>' if rows else ""
+
+
+def _length(lines: Sequence[Line], across: int) -> int:
+    """Roughly, in characters, with so many equations side by side."""
+
+    def visible(equation: Equation) -> int:
+        text = f"   {equation.left} = {equation.working} = {figure(equation.answer)}"
+        parts = re.sub(r"</tr><tr>.*?</table>", "", text)
+        return len(html.unescape(re.sub("<.*?>", "", parts)))
+
+    columns = zip_longest(*(map(visible, line.equations[:across]) for line in lines), fillvalue=0)
+    return max((len(line.name) for line in lines), default=0) + sum(map(max, columns))
 
 
 def _worked(equation: Equation, cell: str, inks: Inks) -> str:

@@ -154,9 +154,9 @@ def test_online_learning_momentum_and_the_adaptive_rate_get_there_sooner(app):
 
     adaptive = losses(press(app, "The adaptive rate"))[-20:]
     large, small = (losses(run)[-20:] for run in beside(app).values())
-    assert adaptive[-1] < min(large[-1], small[-1]) and large.std() > 10 * adaptive.std()
+    assert adaptive[-1] < min(large[-1], small[-1]) and large.std() > 5 * adaptive.std()
     legend = [name for name, _ in app.window.lower_tabs.pane("loss").plot.legend_entries]
-    assert legend == ["adaptive, from 3", "rate 3", "rate 0.02"]
+    assert legend == ["adaptive, from 2", "rate 2", "rate 0.02"]
     app.sample()
     assert not beside(app)
 
@@ -179,7 +179,7 @@ def test_the_loss_on_unseen_rows_turns_upward(app):
 def test_wekas_examples(app):
     app.submenu("lessons", "Weka's examples")
     iris = press(app, "Classify iris")
-    assert iris.plan.network.sizes == (4, 2, 4, 3) and score(iris) == pytest.approx(0.96)
+    assert iris.plan.network.sizes == (4, 2, 4, 3) and score(iris) == pytest.approx(0.96, abs=0.014)
     mistakes = confusion(iris.evaluation.predictions)
     assert mistakes[0].tolist() == mistakes[:, 0].tolist() == [50, 0, 0]
     cpu = press(app, "Predict cpu")

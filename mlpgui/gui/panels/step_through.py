@@ -248,7 +248,8 @@ class StepThroughPane(Pane):
         alone = self._chosen if self._chosen and self._chosen.layer == stage.layer else None
         page = stage.page(step, _detail(step, stage, self._chosen))
         size = self.font().pointSizeF() * 1.35
-        inks = Inks(colours.text, colours.muted, colours.accent, colours.tint, size)
+        room = int(self.width() / (1.15 * self.fontMetrics().averageCharWidth())) - 8
+        inks = Inks(colours.text, colours.muted, colours.accent, colours.tint, size, room)
         self.working.setHtml(page.html(inks))
         model = step.update.model if step.update and stage.kind == "again" else step.model
         overlay = Overlay(
