@@ -76,8 +76,8 @@ def command_table(window: "MainWindow") -> dict[str, list[Command | str | None]]
             Command(
                 "paste",
                 "Paste rows",
-                "Start from rows copied from a spreadsheet.",
-                opener.paste,
+                "Start from rows copied from a spreadsheet, or predict for them.",
+                window.paste,
                 Standard.Paste,
             ),
             None,

@@ -71,6 +71,13 @@ class MainWindow(QMainWindow):
         assert isinstance(pane, NetworkPane)
         return pane.diagram.picture
 
+    def paste(self) -> None:
+        """In the Predict tab, pasted rows are meant for the network and not as new work."""
+        if self.upper_tabs.current.key == "predict" and self.bench.document.is_trained:
+            self.upper_tabs.pane("predict").paste()  # type: ignore[attr-defined]
+        else:
+            self.opener.paste()
+
     def clear_error(self) -> None:
         if self.banner.message and self.banner.message.is_error:
             self.banner.announce(None)
