@@ -12,7 +12,7 @@ from mlpgui.data.table import Floats, Integers, Table
 from mlpgui.errors import Progress, UserError, unwatched
 from mlpgui.evaluation.method import Method
 from mlpgui.evaluation.metrics import Score, score
-from mlpgui.evaluation.predictions import predict_and_compare
+from mlpgui.evaluation.predictions import Predictions, predict_and_compare
 from mlpgui.network.model import Model
 from mlpgui.training.preparation import labelled
 from mlpgui.training.trainer import Plan, Trainer
@@ -92,18 +92,19 @@ def _rank(fits: Sequence[Fit], table: Table, seed: int, progress: Progress) -> R
 
     shares = [_Share(model, table, np.flatnonzero(np.isin(rows, own))) for model, own in fits]
     plain = predict_and_compare(first, table, progress=lambda _: progress(0))
-    for share in shares:
-        plain.answers[share.rows] = share.model.answers(share.features)
-    baseline = score(plain)
+    places = np.argsort(np.concatenate([share.rows for share in shares]))
+
+    def together(parts: Sequence[Floats]) -> Predictions:
+        return replace(plain, answers=np.concatenate(parts)[places])
+
+    baseline = score(together([share.model.answers(share.features) for share in shares]))
     orders = [generator.permutation(count) for _ in range(shuffles)]
     found = []
     for number, source in enumerate(inputs):
-        answers = np.empty((shuffles, *plain.answers.shape))
-        for share in shares:
-            for done, shuffled in enumerate(share.shuffled(number, orders)):
-                progress(number / len(inputs))
-                answers[done, share.rows] = shuffled
-        harms = [score(replace(plain, answers=each)).error - baseline.error for each in answers]
+        harms = []
+        for parts in zip(*(share.shuffled(number, orders) for share in shares), strict=True):
+            progress((number + len(harms) / shuffles) / len(inputs))
+            harms.append(score(together(parts)).error - baseline.error)
         found.append(Importance(source.name, float(np.mean(harms)), float(np.std(harms))))
     ranked = tuple(sorted(found, key=lambda one: -one.harm))
     return Ranking(ranked, baseline, count, shuffles, len(fits))

@@ -87,7 +87,8 @@ def test_a_missing_column_is_named_and_the_earlier_rows_stay(app, pane, open_row
 
 def test_pasted_rows_follow_the_network_and_are_marked_stale_meanwhile(app, pane):
     QGuiApplication.clipboard().setText(NEW.replace(",", "\t"))
-    app.click("Paste rows")
+    app.click("What if")
+    app.command("paste")
     app.settle()
     app.type("Hidden layers", "2,2")
     app.set_pace(60)

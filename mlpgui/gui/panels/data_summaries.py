@@ -90,10 +90,10 @@ def facts(column: Column, summary: Summary) -> str:
     elif summary.labels:
         words += f": {listing([label[:30] for label in summary.labels], 4)}"
     elif column.kind == "numeric" and summary.low < summary.high:
-        words += tr(". Mean {}, standard deviation {}").format(
+        words += tr("\nMean {}\nStandard deviation {}").format(
             number(summary.mean), number(summary.deviation)
         )
     missing = gaps(summary)
     if summary.missing:
         missing += f" ({100 * summary.missing / len(column.values):.3g}%)"
-    return f"{words[0].upper()}{words[1:]}. {missing[0].upper()}{missing[1:]}."
+    return f"{words[0].upper()}{words[1:]}\n{missing[0].upper()}{missing[1:]}"

@@ -48,9 +48,16 @@ class PredictPane(Pane):
         self.rows.row_wanted.connect(self._try_row)
         self.follow(self._refresh, self.document.moved)
 
+    def paste(self) -> None:
+        self._turn_to(self.rows)
+        self.rows.paste()
+
+    def _turn_to(self, page: Pane) -> None:
+        self._switches.button(self._stack.indexOf(page)).click()
+
     def _refresh(self) -> None:
         self._pages.setCurrentIndex(int(self.document.is_trained))
 
     def _try_row(self, table: Table, row: int) -> None:
-        self._switches.button(self._stack.indexOf(self.what_if)).click()
+        self._turn_to(self.what_if)
         self.what_if.copy_row(table, row)

@@ -103,7 +103,7 @@ class RowsPage(Pane):
         self._pages.addWidget(holding(page))
         self._invite("")
         self.table.copy_wanted.connect(partial(self._copy, everything=False))
-        self.table.paste_wanted.connect(self._paste)
+        self.table.paste_wanted.connect(self.paste)
         self.table.activated.connect(self._try_row)
         self.follow(self._follow, self.document.moved, bench.training.state_changed)
 
@@ -115,9 +115,7 @@ class RowsPage(Pane):
                 self._ask,
                 look,
             ),
-            button(
-                tr("Paste rows"), tr("Predict for rows copied from a spreadsheet."), self._paste
-            ),
+            button(tr("Paste rows"), tr("Predict for rows copied from a spreadsheet."), self.paste),
         )
 
     def _invite(self, problem: str) -> None:
@@ -156,7 +154,7 @@ class RowsPage(Pane):
             abandoned,
         )
 
-    def _paste(self) -> None:
+    def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
 
         def refuse(reason: str) -> None:

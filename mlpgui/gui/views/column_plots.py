@@ -1,6 +1,6 @@
 """A column's histogram, a scatter plot of two columns, and the key to their colours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,27 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpgui.data.summary import Summary
 from mlpgui.data.table import Column, Floats, Integers, date_text
-from mlpgui.gui.text import tip, tr
+from mlpgui.gui.text import number, tip, tr
 from mlpgui.gui.theme import theme
 from mlpgui.gui.views.plot import Plot, pen
 from mlpgui.gui.views.row_headers import draw_text, group_colour
 from mlpgui.gui.views.row_table import draw_dot
 
 MOST_DOTS, JITTER, REACH = 2000, 0.3, 8
-FARTHEST = 1e30
-"""Qt cannot draw much beyond this."""
+MOST_DIGITS, LONGEST_TITLE, FEW_ROWS = 20, 24, 10
 DAY = 86_400_000
+
+
+def _unit(values: Floats) -> float:
+    """A power of ten to draw in, for numbers too large or too small for Qt. Otherwise 1."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    digits = max(-300, int(np.log10(largest))) if largest else 0
+    return 10.0**digits if abs(digits) > MOST_DIGITS else 1.0
+
+
+def _title(name: str, unit: float) -> str:
+    short = name if len(name) <= LONGEST_TITLE else name[: LONGEST_TITLE - 1] + "…"
+    return short if unit == 1 else f"{short} (×{unit:g})"
 
 
 class _ColumnPlot(Plot):
@@ -42,13 +53,13 @@ class _ColumnPlot(Plot):
             super().drawForeground(painter, _area)
 
     def _frame(
-        self, side: str, low: float, high: float, labels: Sequence[str] = (), kind: str = ""
+        self, side: str, low: float, high: float, names: Iterable[tuple[float, str]], kind: str = ""
     ) -> None:
         margin = 0.04 * (high - low) or max(0.5, abs(low) / 100)
         self.setRange(
             **{"xRange" if side == "bottom" else "yRange": (low - margin, high + margin)}, padding=0
         )
-        self._named[side] = list(enumerate(labels))
+        self._named[side] = list(names)
         if kind == "date":
             places = np.linspace(low, high, 5)[1::2]
             places = places // DAY * DAY if high - low > 20 * DAY else places // 1000 * 1000
@@ -86,12 +97,14 @@ class ColumnHistogram(_ColumnPlot):
     def __init__(self) -> None:
         super().__init__(tr("Histogram"))
         self.summary: Summary | None = None
-        self._kind = ""
+        self._kind, self._unit = "", 1.0
 
     def show_summary(self, column: Column, summary: Summary | None) -> None:
         if summary is None or summary is not self.summary:
             self.summary, self._kind = summary, column.kind
-            self.set_titles(*((tr("rows"), "") if column.has_labels else (column.name, tr("rows"))))
+            self._unit = 1.0 if summary is None or summary.edges is None else _unit(summary.edges)
+            title = _title(column.name, self._unit)
+            self.set_titles(*((tr("rows"), "") if column.has_labels else (title, tr("rows"))))
             self.restyle()
 
     def restyle(self) -> None:
@@ -103,7 +116,7 @@ class ColumnHistogram(_ColumnPlot):
             return
         counts, lying = summary.counts, summary.edges is None
         edges = np.arange(len(counts) + 1) - 0.5 if summary.edges is None else summary.edges
-        edges = np.clip(edges, -FARTHEST, FARTHEST)
+        edges = edges / self._unit
         gap, tops = np.diff(edges) * (0.12 if lying else 0.04), counts.cumsum(axis=1)
         for group in np.flatnonzero(counts.any(axis=0)).tolist():
             some = counts[:, group] > 0
@@ -113,8 +126,13 @@ class ColumnHistogram(_ColumnPlot):
             ink = group_colour(group, counts.shape[1])
             self.addItem(pg.BarGraphItem(x0=x0, x1=x1, y0=y0, y1=y1, brush=ink, pen=pg.mkPen(None)))
         self.invertY(lying)
-        self._frame("left" if lying else "bottom", edges[0], edges[-1], summary.labels, self._kind)
-        self._frame("bottom" if lying else "left", 0, float(tops.max()))
+        names: list[tuple[float, str]] = list(enumerate(summary.labels))
+        if not lying and (np.diff(edges) == 1).all() and edges[0] == summary.low - 0.5:
+            names = [(middle, number(middle, 9)) for middle in (edges[1:] - 0.5).tolist()]
+        self._frame("left" if lying else "bottom", edges[0], edges[-1], names, self._kind)
+        most = int(tops.max())
+        whole = [(rows, str(rows)) for rows in range(most + 1)] if most <= FEW_ROWS else []
+        self._frame("bottom" if lying else "left", 0, most, whole)
 
 
 class Scatter(_ColumnPlot):
@@ -128,6 +146,7 @@ class Scatter(_ColumnPlot):
         self.rows: Integers = np.zeros(0, int)
         self.points: Floats = np.zeros((0, 2))
         self._classes: Column | None = None
+        self._units = 1.0, 1.0
         self._ringed: int | None = None
         self._ring = pg.ScatterPlotItem(size=13, brush=None)
 
@@ -138,10 +157,11 @@ class Scatter(_ColumnPlot):
         drawn = np.random.default_rng(0).choice(total, min(total, MOST_DOTS), replace=False)
         self.columns, self._classes = (x, y), classes
         rows: Integers = drawn if listed is None else listed[drawn]
+        self._units = _unit(x.values[rows]), _unit(y.values[rows])
         points = self._places(rows)
         whole = np.isfinite(points).all(axis=1)
         self.rows, self.points = rows[whole], points[whole]
-        self.set_titles(x.name, y.name)
+        self.set_titles(*map(_title, (x.name, y.name), self._units))
         self.restyle()
 
     def ring(self, row: int | None) -> None:
@@ -170,7 +190,7 @@ class Scatter(_ColumnPlot):
         for side, column, values in zip(("bottom", "left"), self.columns, points.T, strict=True):
             labels = column.labels if len(column.labels) <= MOST_DOTS else ()
             low, high = (-0.5, len(labels) - 0.5) if labels else (values.min(), values.max())
-            self._frame(side, float(low), float(high), labels, column.kind)
+            self._frame(side, float(low), float(high), enumerate(labels), column.kind)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and len(self.points):
@@ -186,7 +206,7 @@ class Scatter(_ColumnPlot):
             part = column.take(rows)
             spread = (rows * stride % 1 * 2 - 1) * JITTER * part.has_labels
             places.append(np.where(part.missing, np.nan, part.values + spread))
-        return np.asarray(np.clip(np.column_stack(places), -FARTHEST, FARTHEST))
+        return np.asarray(np.column_stack(places) / self._units)
 
 
 class ClassKey(QWidget):

@@ -137,6 +137,8 @@ class ResponseCurve(QWidget):
         colours, frame = theme.colours, self._frame()
         pitch, series = frame.width() / len(response.values), self._series(response.answers)
         width, line = min(pitch * 0.8, 44), self.fontMetrics().height()
+        advance = self.fontMetrics().horizontalAdvance
+        longest = max(advance(labels[int(value)][:20]) for value in response.values)
         for x, value, answers in zip(
             self._across(response.values), response.values, response.answers, strict=True
         ):
@@ -151,7 +153,7 @@ class ResponseCurve(QWidget):
                     # The scale does not start at zero, so a bar's length would mislead.
                     painter.fillRect(QRectF(x - width / 2, top - 2, width, 4), ink)
             painter.setOpacity(1)
-            if pitch >= 2 * line:
+            if pitch >= 2 * line or longest < pitch - 2:
                 box = QRect(
                     round(x - pitch / 2) + 1, round(frame.bottom()) + 1, round(pitch) - 2, line
                 )

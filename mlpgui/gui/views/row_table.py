@@ -241,3 +241,7 @@ class RowTable(QTableView):
         width = max(NARROWEST * letter, min(WIDEST * letter, share))
         if width != self.header.defaultSectionSize():
             self.header.setDefaultSectionSize(width)
+        for at, column in enumerate(self.rows.columns):
+            if column.kind == "date" and len(column.values):
+                needed = self.fontMetrics().horizontalAdvance(column.text(0)) + 3 * PAD
+                self.header.resizeSection(at, max(needed, self.header.sectionSize(at)))
