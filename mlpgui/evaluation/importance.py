@@ -101,7 +101,7 @@ def _rank(fits: Sequence[Fit], table: Table, seed: int, progress: Progress) -> R
     orders = [generator.permutation(count) for _ in range(shuffles)]
     found = []
     for number, source in enumerate(inputs):
-        harms = []
+        harms: list[float] = []
         for parts in zip(*(share.shuffled(number, orders) for share in shares), strict=True):
             progress((number + len(harms) / shuffles) / len(inputs))
             harms.append(score(together(parts)).error - baseline.error)
