@@ -65,7 +65,7 @@ def test_a_file_gets_answers_marks_and_a_score_and_is_saved(app, pane, open_rows
     ]
     assert page.score.text().startswith("66.7% correct on the 3 rows with a target.")
     captions = [page.table.header.heading(at).caption for at in range(8)]
-    assert {"Answer, 1 wrong", "Input, 1 unseen", "Input, 1 far out"} <= set(captions)
+    assert {"1 wrong", "1 unseen", "1 far out"} <= set(captions)
     assert "“green”" in page.notes.toPlainText()
     app.click("Only marked rows")
     app.click("Copy")

@@ -44,7 +44,7 @@ def _looks(answers: Answers) -> list[tuple[Heading, Dress]]:
         if given in novelties:
             novelty = novelties[given]
             kind = tr("{:,} unseen") if novelty.source.kind == "nominal" else tr("{:,} far out")
-            caption = tr("Input, {}").format(kind.format(novelty.count))
+            caption = kind.format(novelty.count)
             look = (
                 Heading(name, caption, "error", novelty.note),
                 Dress(marked=novelty.marked, reason=novelty.reason),
@@ -59,7 +59,7 @@ def _looks(answers: Answers) -> list[tuple[Heading, Dress]]:
             look = Heading(name, tr("Answer"), "accent"), Dress()
         elif shown.has_labels:
             wrong = 0 if answers.wrong is None else np.count_nonzero(answers.wrong)
-            caption = tr("Answer, {:,} wrong").format(wrong) if wrong else tr("Answer")
+            caption = tr("{:,} wrong").format(wrong) if wrong else tr("Answer")
             look = (
                 Heading(name, caption, "accent"),
                 Dress(shown, None, answers.wrong, tr("This is not the true class.")),
