@@ -6,6 +6,7 @@ import numpy as np
 
 from mlpgui.bundled import bundled
 from mlpgui.data.problem import Problem
+from mlpgui.data.reading import read_table
 from mlpgui.data.table import Column, Table
 from mlpgui.training.design import design_network
 from mlpgui.training.presets import PRESETS
@@ -17,8 +18,6 @@ def sample_path(name):
 
 
 def sample(name):
-    from mlpgui.data.reading import read_table
-
     table = read_table(sample_path(name)).table
     return Problem(table, table.columns[:-1], table.columns[-1:])
 

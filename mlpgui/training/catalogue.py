@@ -11,7 +11,7 @@ from mlpgui.training.settings import SettingError, Settings
 MOST_EPOCHS = 100_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
     """A choice, a switch (`kind` bool) or a number from `low` to `high`, which may be `auto`."""
 
@@ -121,7 +121,7 @@ CATALOGUE = (
 
     Setting("activation", "Units and loss", "Hidden units",
             "The activation of hidden layers that do not name their own, as 8:tanh does. "
-            "Auto takes tanh for a narrow layer, where ReLU units would die.",
+            "Auto takes tanh below 16 units, where ReLU units would die, and SiLU from 96.",
             _activations(HIDDEN_ACTIVATIONS)),
     Setting("output_activation", "Units and loss", "Output units",
             "Auto takes identity for numbers, softmax for classes under cross-entropy, "

@@ -3,6 +3,10 @@
 Run as `python scripts/benchmarks/prediction.py [ROWS]`. It gives the best of three CPU times.
 """
 
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import sys
 import tempfile
 import time
@@ -12,7 +16,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mlpgui.cli import main
 from mlpgui.data.csv_writer import write_csv
@@ -101,6 +104,6 @@ def time_what_if() -> None:
 
 if __name__ == "__main__":
     # The command line gives BLAS one thread too.
-    with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         time_predict(int(sys.argv[1]) if sys.argv[1:] else 1_000_000, Path(scratch))
         time_what_if()

@@ -1,5 +1,6 @@
 """Uses the window as a person does: by clicks and keys."""
 
+import os
 import time
 
 from PySide6.QtCore import QPointF, Qt, QTimer
@@ -7,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QApplication,
     QComboBox,
     QFileDialog,
@@ -24,7 +26,7 @@ class Driver:
     def __init__(self, window):
         self.window, self.bench, self.document = window, window.bench, window.bench.document
 
-    def wait(self, condition, seconds=60):
+    def wait(self, condition, seconds=int(os.environ.get("MLPGUI_TEST_PATIENCE", 60))):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, "the window never got there"
@@ -139,6 +141,9 @@ class Driver:
 
         def answer(dialog):
             field = dialog.findChild(QLineEdit, "fileNameEdit")
+            # A file that the list has selected would win over the typed name.
+            for view in dialog.findChildren(QAbstractItemView):
+                view.clearSelection()
             field.setText(str(path))
             QTest.keyClick(field, Qt.Key.Key_Return)
 
@@ -147,6 +152,7 @@ class Driver:
     def open(self, path):
         self.answer_file_dialog(path)
         self.click("Open")
+        self.window.activateWindow()
         self.settle()
 
     def sample(self, name="iris"):

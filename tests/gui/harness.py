@@ -14,7 +14,7 @@ from tests.gui.driver import Driver
 
 
 @contextmanager
-def driven_window(home, look="light"):
+def driven_window(home, look="light", size=FIRST_SIZE):
     """Preferences and recovery copies go to the folder `home`."""
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
@@ -23,7 +23,8 @@ def driven_window(home, look="light"):
     app = make_application()
     theme.choose(look)
     window = MainWindow()
-    window.resize(*FIRST_SIZE)
+    if size:
+        window.resize(*size)
     window.show()
     window.activateWindow()
     app.processEvents()

@@ -11,7 +11,7 @@ from mlpgui.network.initial_weights import random_weights
 from mlpgui.network.network import Layer, Link, Network
 from mlpgui.training.engines.base import Examples, StepRule
 from mlpgui.training.engines.compiled.engine import CompiledEngine
-from mlpgui.training.engines.torch_engine import TorchEngine
+from mlpgui.training.engines.torch_engine.engine import TorchEngine
 
 SMOOTH = ["identity", "sigmoid", "tanh", "relu", "leaky-relu", "silu"]
 HEADS = [

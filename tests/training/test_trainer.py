@@ -156,7 +156,8 @@ def test_extreme_magnitudes_train_as_ordinary_ones_do(scale):
     points = np.column_stack([column.values for column in plain.inputs])
     extreme = problem_of(points * scale, plain.targets[0].values * scale)
     answers = [
-        fit(p, hidden="8", precision="double").model.predict(p.table) for p in (plain, extreme)
+        fit(p, hidden="8", epochs=50, precision="double").model.predict(p.table)
+        for p in (plain, extreme)
     ]
     np.testing.assert_allclose(answers[1] / scale, answers[0], atol=1e-6)
 

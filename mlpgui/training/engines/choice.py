@@ -44,7 +44,7 @@ def _gradient_engine(
     )
     notes: tuple[str, ...] = ()
     if settings.engine != "compiled" and wants_gpu:
-        from mlpgui.training.engines.torch_engine import NoGpu, TorchEngine
+        from mlpgui.training.engines.torch_engine.engine import NoGpu, TorchEngine
 
         try:
             return TorchEngine(network, weights, examples, rule, "cuda")
@@ -53,7 +53,7 @@ def _gradient_engine(
                 notes = (f"{error} It trained on the CPU.",)
     engine: GradientEngine
     if settings.engine == "torch":
-        from mlpgui.training.engines.torch_engine import TorchEngine
+        from mlpgui.training.engines.torch_engine.engine import TorchEngine
 
         engine = TorchEngine(network, weights, examples, rule, "cpu")
     else:

@@ -1,0 +1,216 @@
+"""The torch engine as the trainer sees it."""
+
+import threading
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mlpgui.data.table import Floats, Integers
+from mlpgui.network.network import Network
+from mlpgui.training.engines.base import COUNTERS, EngineState, Examples, StepRule
+from mlpgui.training.engines.torch_engine.forward import TorchNetwork
+from mlpgui.training.engines.torch_engine.optimiser import FlatOptimiser
+
+GRAPH_STEPS = 16
+TILE_WORK = {"cpu": 1 << 28, "cuda": 1 << 34}
+ARRAYS = ("weights", "first", "second", "gradient")
+
+# torch has one random generator, and one capture at a time, for the whole process.
+_TURN = threading.RLock()
+
+
+class NoGpu(Exception):
+    def __init__(self, *, out_of_memory: bool) -> None:
+        super().__init__(
+            "The GPU ran out of memory." if out_of_memory else "No CUDA GPU was found."
+        )
+        self.out_of_memory = out_of_memory
+
+
+class TorchEngine:
+    def __init__(
+        self, network: Network, weights: Floats, examples: Examples, rule: StepRule, device: str
+    ) -> None:
+        if device == "cuda" and not torch.cuda.is_available():
+            raise NoGpu(out_of_memory=False)
+        self.notes: tuple[str, ...] = ()
+        self.description = (
+            f"torch engine, {torch.cuda.get_device_name() if device == 'cuda' else 'CPU, 1 thread'}"
+        )
+        self.position = self._epoch = 0
+        self._rule, self._device = rule, device
+        self._training, self._rows = examples.training, examples.rows
+        self._weight_totals = examples.weight_totals
+        self._steps = -(-examples.training // rule.batch)
+        self._tile = max(1, TILE_WORK[device] // network.length)
+        self._graph: torch.cuda.CUDAGraph | None = None
+        self._shuffled: tuple[int, Tensor] | None = None
+        try:
+            with _TURN:
+                self._features = torch.as_tensor(examples.features, device=device)
+                self._wanted, self._row_weights = map(
+                    self._tensor, (examples.wanted, examples.weights)
+                )
+                self._wanted_rows = torch.as_tensor(examples.wanted_rows, device=device).long()
+                self._losses = torch.zeros(2, dtype=torch.float64, device=device)
+                self._optimiser = FlatOptimiser(network, rule, self._tensor(weights))
+                self._network = TorchNetwork(network, rule, self._optimiser.weights)
+                if device == "cuda":
+                    # TF32 products cut a small network's step by a third. Doubles are unaffected.
+                    torch.backends.cuda.matmul.allow_tf32 = True
+                    self._capture()
+        except torch.OutOfMemoryError as error:
+            raise NoGpu(out_of_memory=True) from error
+
+    def advance(self, rates: Floats, momentum: float, budget: int) -> Floats:
+        """At most one epoch, as a call here costs far more than the trainer's look at it."""
+        with _TURN:
+            torch.set_num_threads(1)
+            if momentum != self._optimiser.momentum:
+                self._optimiser.set_momentum(momentum)
+                if self._graph is not None:
+                    self._capture()
+            start, end = rates[0]
+            step_rates = self._tensor(
+                start + (end - start) * (np.arange(self._steps) + 0.5) / self._steps
+            )
+            order, stop = self._order(), min(self._rows, self.position + budget)
+            while self.position < stop:
+                self.position += self._work(order, step_rates)
+            # This waits for the GPU, so that a slice's time is its true length.
+            sums = _array(self._losses)
+            if self.position < self._rows:
+                return np.empty((0, 2))
+            self._epoch, self.position = self._epoch + 1, 0
+            self._losses.zero_()
+        return np.asarray(sums / self._weight_totals)[None]
+
+    def weights(self) -> Floats:
+        return _array(self._optimiser.weights)
+
+    def weights_after(self, epochs: Integers) -> Floats:
+        return np.tile(self.weights(), (len(epochs), 1))
+
+    def gradient(self) -> Floats:
+        return _array(self._optimiser.gradient)
+
+    def rewind(self, epoch: int) -> None:
+        """A slice is at most one epoch, so there is never anything to undo."""
+
+    def state(self) -> EngineState:
+        state: EngineState = {name: _array(getattr(self._optimiser, name)) for name in ARRAYS}
+        counters = (self._epoch, self.position, *_array(self._losses))
+        return state | {name: np.array([n]) for name, n in zip(COUNTERS, counters, strict=True)}
+
+    def restore(self, state: EngineState) -> None:
+        with _TURN:
+            for name in state.keys() & set(ARRAYS):
+                getattr(self._optimiser, name).copy_(torch.as_tensor(state[name]))
+            self._epoch = int(state.get("epoch", [self._epoch])[0])
+            self.position = int(state["position"][0])
+            self._losses.copy_(
+                torch.as_tensor(np.concatenate([state[name] for name in COUNTERS[2:]]))
+            )
+            done = (
+                self.position // self._rule.batch if self.position < self._training else self._steps
+            )
+            self._optimiser.set_steps(self._epoch * self._steps + done)
+
+    def close(self) -> None:
+        with _TURN:
+            self._graph = None
+
+    def _order(self) -> Tensor:
+        turn = self._epoch * self._rule.shuffle
+        if self._shuffled is None or self._shuffled[0] != turn:
+            order = torch.arange(self._rows, device=self._device)
+            if self._rule.shuffle:
+                generator = torch.Generator(self._device).manual_seed(self._seed(-1))
+                order[: self._training] = torch.randperm(
+                    self._training, generator=generator, device=self._device
+                )
+            self._shuffled = turn, order
+        return self._shuffled[1]
+
+    def _seed(self, position: int) -> int:
+        return hash((self._rule.seed, self._epoch, position)) & (2**63 - 1)
+
+    def _work(self, order: Tensor, rates: Tensor) -> int:
+        """Do the next graph, step or tile, and return its number of rows."""
+        position, batch = self.position, self._rule.batch
+        if position >= self._training:
+            features, wanted, weights = self._gather(order[position : position + self._tile])
+            with torch.no_grad():
+                self._losses[1] += (
+                    self._network.row_losses(features, wanted, learning=False) @ weights
+                )
+            return len(features)
+        if self._rule.dropout or self._rule.input_noise:
+            torch.manual_seed(self._seed(position))
+        step = position // batch
+        if self._graph is not None and position + GRAPH_STEPS * batch <= self._training:
+            self._graph_rows.copy_(order[position : position + GRAPH_STEPS * batch])
+            self._graph_rates.copy_(rates[step : step + GRAPH_STEPS])
+            self._graph.replay()
+            return GRAPH_STEPS * batch
+        start, end = step * batch, min((step + 1) * batch, self._training)
+        features, wanted, weights = self._gather(order[position : min(end, position + self._tile)])
+        losses = self._network.row_losses(features, wanted, learning=True)
+        if position == start:
+            self._optimiser.gradient.zero_()
+        self._optimiser.gradient += self._network.gradient(losses, weights / (end - start))
+        self._losses[0] += losses.detach() @ weights
+        if position + len(features) == end:
+            self._optimiser.step(float(rates[step]))
+        return len(features)
+
+    def _gather(self, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self._features[rows], self._wanted[self._wanted_rows[rows]], self._row_weights[rows]
+
+    def _capture(self) -> None:
+        """Record some steps as one graph: launching their kernels costs more than running them."""
+        batch, saved = self._rule.batch, self.state()
+        if self._rule.optimiser in ("rprop", "none") or not batch <= min(
+            self._tile, self._training // GRAPH_STEPS
+        ):
+            # One tile shows whether the GPU has the memory, while falling back is still possible.
+            self._work(self._order(), self._tensor(np.zeros(self._steps)))
+            self.restore(saved)
+            return
+        self._graph_rows = torch.arange(GRAPH_STEPS * batch, device="cuda")
+        self._graph_rates = self._tensor(np.zeros(GRAPH_STEPS))
+        side = torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            self._graph_steps()
+        torch.cuda.current_stream().wait_stream(side)
+        self._graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(self._graph, stream=side, capture_error_mode="thread_local"):
+            self._graph_steps()
+        self.restore(saved)
+
+    def _graph_steps(self) -> None:
+        features, wanted, weights = self._gather(self._graph_rows)
+        parts = (
+            torch.chunk(part, GRAPH_STEPS)
+            for part in (features, wanted, weights / self._rule.batch)
+        )
+        every_loss = []
+        for rate, (inputs, goals, shares) in zip(
+            self._graph_rates, zip(*parts, strict=True), strict=True
+        ):
+            losses = self._network.row_losses(inputs, goals, learning=True)
+            self._network.gradient(losses, shares, self._optimiser.gradient)
+            self._optimiser.step(rate)
+            every_loss.append(losses.detach())
+        self._losses[0] += torch.cat(every_loss) @ weights
+
+    def _tensor(self, values: Any) -> Tensor:
+        return self._features.new_tensor(values)
+
+
+def _array(tensor: Tensor) -> Floats:
+    with _TURN:
+        return np.array(tensor.cpu().numpy(), np.float64)

@@ -1,0 +1,312 @@
+"""A seeded random user, who presses whatever is on screen, often in the middle of a run."""
+
+import random
+import time
+from collections import Counter
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QToolButton,
+)
+
+from mlpgui.gui.theme import theme
+from mlpgui.gui.views.diagram.editor import DiagramEditor
+from mlpgui.gui.views.plot import Plot
+from mlpgui.network.edits import Unit
+from mlpgui.training.design import design_network
+from tests.gui.driver import LEFT, PLAIN
+from tests.problems import sample_path
+
+Key = Qt.Key
+TEXTS = (
+    "0",
+    "1",
+    "2",
+    "3",
+    "5",
+    "12",
+    "0.1",
+    "0.5",
+    "0.9",
+    "2,4",
+    "3:relu,2",
+    "a",
+    "auto",
+    "",
+    "-3",
+    "2.5",
+    "1e9",
+    "nan",
+    "<b>&",
+)
+KEYS = (
+    *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Delete, Key.Key_Return),
+    *(
+        Key.Key_U,
+        Key.Key_L,
+        Key.Key_C,
+        Key.Key_BracketRight,
+        Key.Key_Escape,
+        Key.Key_Plus,
+        Key.Key_Space,
+    ),
+)
+FILES = {
+    "mixed.csv": "when,colour,size,<i>kind\n"
+    + "".join(
+        f"2024-01-{n + 1:02},{'rgb'[n % 3]},{'?' if n % 7 == 0 else n * n % 11},{'x&y' if n % 2 else '=z'}\n"
+        for n in range(28)
+    ),
+    "xor.csv": "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n",
+    "line.csv": "x,y\n" + "".join(f"{n % 9 / 4},{n * 1.5e6 + 0.5}\n" for n in range(20)),
+    "one-class.csv": "x,y\n1,a\n2,a\n",
+    "ragged.csv": "x,y\n1,2\n3,4,5\n6,7\n",
+}
+
+
+class Monkey:
+    def __init__(self, app, folder, seed):
+        self.app, self.window, self.folder = app, app.window, folder
+        self.random = random.Random(seed)
+        self.done = Counter()
+        self.longest = 0.0, ""
+        self._closing = False
+        for name, text in FILES.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        (folder / "iris.arff").write_bytes(sample_path("iris").read_bytes())
+        self._timer = QTimer(self.window, interval=1)
+        self._timer.timeout.connect(self._answer_dialog)
+        self._timer.start()
+        self._weights = {
+            self.press_button: 14, self.run_command: 10, self.control_run: 12, self.undo: 6,
+            self.show_tab: 9, self.type_text: 8, self.choose: 8, self.use_diagram: 14,
+            self.use_plot: 3, self.use_table: 5, self.nudge: 3, self.open_file: 2,
+            self.use_submenu: 1.5, self.wait: 6, self.close_window: 0.3,
+        }  # fmt: skip
+
+    def act(self):
+        (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
+        self.done["in mid-run"] += self.app.bench.training.active
+        start = time.perf_counter()
+        action()
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self._finish_popups()
+        self.longest = max(self.longest, (time.perf_counter() - start, action.__name__))
+        self.done[action.__name__] += 1
+        self.check_agreement()
+
+    def check_agreement(self):
+        """The text, the diagram and the model say the same."""
+        document = self.app.document
+        design, model = document.design, document.model
+        assert document.run is None or document.run in document.runs
+        if model is None:
+            return
+        assert model.network == design.network
+        assert np.array_equal(model.network.masked(model.weights), model.weights)
+        for diagram in self._visible(DiagramEditor):
+            assert diagram.model.network == model.network
+        field = self.window.design.hidden
+        if design.problem and not field.message.isVisible():
+            assert field.line.text() == design.settings.hidden
+            assert design_network(design.problem, design.settings).layers == model.network.layers
+
+    def press_button(self):
+        buttons = [
+            b
+            for b in self._visible(QAbstractButton)
+            if not (isinstance(b, QToolButton) and b.menu())
+        ]
+        if buttons:
+            self.random.choice(buttons).click()
+
+    def run_command(self):
+        self._trigger([key for key in self.window.menus.actions if key != "quit"])
+
+    def control_run(self):
+        self.app.set_pace(self.random.choice([0, 0, 1, 60]))
+        self._trigger(["start", "start", "start", "step", "stop"])
+
+    def undo(self):
+        self._trigger(["undo", "undo", "redo"])
+
+    def show_tab(self):
+        self.window.show_tab(
+            self.random.choice(
+                self.window.upper_tabs.keys + self.window.lower_tabs.keys + ["network"] * 3
+            )
+        )
+
+    def type_text(self):
+        if field := self._pick(QLineEdit):
+            field.setFocus()
+            field.selectAll()
+            field.insert(self.random.choice(TEXTS))
+            QTest.keyClick(field, Key.Key_Return)
+            # Refused text blocks Start, and a user would soon put it right.
+            if self.app.document.typing_errors and self.random.random() < 0.9:
+                field.undo()
+                field.setModified(True)
+                QTest.keyClick(field, Key.Key_Return)
+
+    def choose(self):
+        if (box := self._pick(QComboBox)) and box.count():
+            index = self.random.randrange(box.count())
+            if box.itemText(index) not in ("torch", "GPU (CUDA)"):
+                box.setCurrentIndex(index)
+                box.activated.emit(index)
+
+    def use_diagram(self):
+        diagram = self._pick(DiagramEditor)
+        if diagram is None or diagram.model is None:
+            return
+        sizes, how = diagram.model.network.sizes, self.random.randrange(6)
+        units = [
+            Unit(at := self.random.randrange(len(sizes)), self.random.randrange(sizes[at]))
+            for _ in "ab"
+        ]
+        start, end = map(diagram.places.centre, units)
+        modifier = self.random.choice([PLAIN, PLAIN, Qt.KeyboardModifier.ShiftModifier])
+        if how == 0:
+            self.app.drag(diagram, start, end, modifier)
+        elif how == 1:
+            self._open_menu(diagram, start.toPoint())
+        elif how == 2:
+            QTest.mouseDClick(diagram, LEFT, pos=start.toPoint())
+            if isinstance(field := QApplication.focusWidget(), QLineEdit):
+                field.insert(self.random.choice(TEXTS))
+                QTest.keyClick(field, Key.Key_Return)
+        else:
+            QTest.mouseClick(
+                diagram, LEFT, modifier, (start if how == 3 else (start + end) / 2).toPoint()
+            )
+            QTest.keyClick(diagram, self.random.choice(KEYS), modifier)
+
+    def use_plot(self):
+        if plot := self._pick(Plot):
+            if self.random.random() < 0.2:
+                self._open_menu(plot.viewport(), self._point(plot))
+            else:
+                self.app.drag(
+                    plot.viewport(), QPointF(self._point(plot)), QPointF(self._point(plot))
+                )
+
+    def use_table(self):
+        if table := self._pick(QAbstractItemView):
+            point = self._point(table.viewport(), 90)
+            QTest.mouseClick(table.viewport(), LEFT, pos=point)
+            if self.random.random() < 0.3:
+                self._open_menu(table.viewport(), point)
+            else:
+                QTest.keyClick(table, self.random.choice([*KEYS, Key.Key_1, Key.Key_F2]))
+
+    def nudge(self):
+        if control := self._pick(self.random.choice([QAbstractSlider, QAbstractSpinBox])):
+            QTest.keyClick(control, self.random.choice([Key.Key_Up, Key.Key_Down, Key.Key_PageUp]))
+
+    def open_file(self):
+        self.window.opener.open(self._existing_file())
+
+    def use_submenu(self):
+        menu = self.random.choice(list(self.window.menus.submenus.values()))
+        menu.aboutToShow.emit()
+        self.random.choice(menu.actions()).trigger()
+
+    def wait(self):
+        end = time.monotonic() + 0.04
+        self.app.wait(lambda: time.monotonic() > end)
+
+    def close_window(self):
+        """And think better of it."""
+        if self.app.document.modified and not self.app.bench.tasks.running("save"):
+            self._closing = True
+            assert not self.window.close()
+            self._closing = False
+
+    def stop(self):
+        self._timer.stop()
+        theme.choose("light")
+
+    def _trigger(self, keys):
+        self.window.menus.actions[self.random.choice(keys)].trigger()
+
+    def _visible(self, kind, within=None):
+        found = (within or self.window).findChildren(kind)
+        return [widget for widget in found if widget.isVisible() and widget.isEnabled()]
+
+    def _pick(self, kind):
+        found = self._visible(kind)
+        return self.random.choice(found) if found else None
+
+    def _point(self, widget, depth=10_000):
+        return QPoint(
+            self.random.randrange(max(1, widget.width())),
+            self.random.randrange(max(1, min(depth, widget.height()))),
+        )
+
+    def _existing_file(self):
+        return self.random.choice(
+            [
+                *sorted(path for path in self.folder.iterdir() if path.is_file()),
+                self.folder / "xor.csv",
+            ]
+        )
+
+    def _open_menu(self, widget, point):
+        QApplication.sendEvent(
+            widget,
+            QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point)),
+        )
+
+    def _finish_popups(self):
+        if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+            actions = [
+                action for each in (menu, *menu.findChildren(QMenu)) for action in each.actions()
+            ]
+            menu.hide()
+            if actions:
+                self.random.choice(actions).trigger()
+            menu.close()
+        elif menu is not None and self.random.random() < 0.5:
+            menu.close()
+        for dialog in self._visible(QDialog):
+            if buttons := self._visible(QAbstractButton, dialog):
+                self.random.choice(buttons).click()
+            if dialog in self._visible(QDialog):
+                dialog.reject()
+
+    def _answer_dialog(self):
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QFileDialog):
+            saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+            path = (
+                self.folder / f"saved{self.random.randrange(3)}.{dialog.defaultSuffix()}"
+                if saving
+                else self._existing_file()
+            )
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            for view in dialog.findChildren(QAbstractItemView):
+                view.clearSelection()
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            self.done["saved" if saving else "opened"] += 1
+            # The dialog's own accept would put up questions, which this timer is too busy to answer.
+            QDialog.done(dialog, int(self.random.random() < 0.85))
+        elif isinstance(dialog, QMessageBox):
+            cancel = dialog.button(QMessageBox.StandardButton.Cancel)
+            discard = dialog.button(QMessageBox.StandardButton.Discard)
+            (cancel if self._closing else discard or dialog.buttons()[0]).click()
