@@ -8,7 +8,7 @@ from mlpgui.data.table import Floats
 
 Scaling = Literal["none", "standard", "range", "tempered"]
 
-SOFT_LIMIT = 3.0
+SOFT_LIMIT = 8.0
 """Tempered inputs approach this many scales from the centre, and never pass it."""
 
 

@@ -2,37 +2,110 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
-from mlpgui.data.problem import Task
+import numpy as np
 
-NARROW = 16
+from mlpgui.data.problem import Problem
+from mlpgui.training.settings import Settings
+
+NARROW, ROOMY, WIDE = 16, 64, 96
+"""The units from which a layer takes ReLU, the whole weight decay, and SiLU."""
+LARGE_ROWS = 1300
+WIDTHS = ((12_000, 160), (3000, 128), (LARGE_ROWS, WIDE))
+"""From so many rows, three layers of so many units."""
+EPOCHS, EPOCH_ROWS = 110, 8000
+"""Past these rows, the epochs shrink."""
+FEWEST_STEPS, FEWEST_NARROW_STEPS = 4000, 8000
+MOST_WORK = 6e11
+"""Weights × rows × epochs: about half a minute on one core."""
 
 
 @dataclass(frozen=True)
 class Size:
-    task: Task
+    """`classes` counts those that have rows, and is 0 for regression."""
+
+    classes: int
     rows: int
     inputs: int
     outputs: int
 
+    @property
+    def small_and_binary(self) -> bool:
+        """A row then teaches one bit at most, and the network most easily learns its noise."""
+        return self.classes == 2 and self.rows < LARGE_ROWS
+
+    @property
+    def large_with_classes(self) -> bool:
+        return self.classes > 0 and self.rows >= LARGE_ROWS
+
+
+def size_of(problem: Problem, inputs: int, outputs: int) -> Size:
+    rows, classes = problem.labelled_rows, len(problem.classes)
+    if classes and len(rows) < LARGE_ROWS:
+        # An ARFF file may declare classes that no row has.
+        classes = len(np.unique(problem.targets[0].values[rows]))
+    return Size(classes, len(rows), inputs, outputs)
+
 
 def hidden_sizes(size: Size) -> list[int]:
-    return [128]
+    return next(([units] * 3 for rows, units in WIDTHS if size.rows >= rows), [ROOMY] * 2)
 
 
 def hidden_activation(units: int) -> str:
-    """A narrow layer cannot afford the ReLU units that die."""
-    return "tanh" if units < NARROW else "relu"
+    """A narrow layer cannot afford the ReLU units that die. SiLU pays off in large networks."""
+    return "tanh" if units < NARROW else "relu" if units < WIDE else "silu"
 
 
-def values(size: Size, hidden: tuple[int, ...]) -> dict[str, float]:
-    batch = 32 if size.rows < 3000 else 128
-    wide = bool(hidden) and min(hidden) >= 32
+def values(size: Size, hidden: tuple[int, ...], settings: Settings) -> dict[str, float]:
+    """A value for each setting that may be left to Auto."""
+    batch = settings.batch_size or _batch_size(size)
+    # Rows cover one to three inputs densely, so there is more to lose by blurring than to gain.
+    drops = min(hidden, default=0) >= ROOMY // 2 and size.inputs > 3
     return {
         "batch_size": batch,
-        "epochs": max(60, math.ceil(1500 / math.ceil(size.rows / batch))),
-        "dropout": 0.1 * wide,
-        "weight_decay": 0.0,
-        "input_noise": 0.0,
-        "label_smoothing": 0.0,
+        "epochs": _epochs(size, hidden, batch),
+        # Other methods would add it to the loss, where the same number is far too strong.
+        "weight_decay": _weight_decay(size, hidden, batch) * (settings.optimiser == "adamw"),
+        "dropout": (0.1 if size.classes else 0.06) * drops,
+        "input_noise": _input_noise(size) * drops,
+        "label_smoothing": 0.05 * (drops and size.large_with_classes),
     }
+
+
+def _batch_size(size: Size) -> int:
+    steps = 24 if size.classes else 16
+    largest = 128 if size.rows < 30_000 else 256 if size.rows < 300_000 else 512
+    return min(largest, max(8, 1 << round(math.log2(max(1, size.rows / steps)))))
+
+
+def _epochs(size: Size, hidden: tuple[int, ...], batch: int) -> int:
+    rows = max(1, size.rows)
+    steps = FEWEST_NARROW_STEPS if min(hidden, default=NARROW) < NARROW else FEWEST_STEPS
+    wanted = max(EPOCHS * min(1, EPOCH_ROWS / rows) ** 0.4, steps / math.ceil(rows / batch))
+    weights = sum(a * b for a, b in pairwise((size.inputs, *hidden, size.outputs)))
+    fewest = 30 if rows < 100_000 else 5
+    return int(_rounded(max(fewest, min(wanted, MOST_WORK / (weights * rows)))))
+
+
+def _weight_decay(size: Size, hidden: tuple[int, ...], batch: int) -> float:
+    """AdamW's decay pulls in proportion to the gradient's noise, so clean data feels little of it.
+
+    That noise falls with the root of the batch, and a prior's weight falls with the rows.
+    """
+    strength = 130 if size.large_with_classes else 300 if size.small_and_binary else 200
+    room = min(1.0, min(hidden, default=1) / ROOMY) ** 0.4
+    sparseness = min(1.0, size.inputs / 4) ** 3
+    rows = size.rows + 50
+    return _rounded(strength * room * sparseness * math.sqrt(min(batch, rows) / 32) / rows)
+
+
+def _input_noise(size: Size) -> float:
+    if size.small_and_binary:
+        return _rounded(min(0.5, 1.5 * math.sqrt(size.inputs / max(1, size.rows))))
+    return 0.05 * (size.large_with_classes and size.inputs >= 8)
+
+
+def _rounded(value: float) -> float:
+    """Two digits, because people read these values."""
+    return float(f"{value:.2g}")

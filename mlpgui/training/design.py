@@ -41,7 +41,7 @@ def design_network(problem: Problem, settings: Settings) -> Network:
     inputs, output = len(feature_names(problem, settings.nominal)), output_layer(problem, settings)
     try:
         typed = parse_hidden(settings.hidden, inputs, output.size)
-        size = auto.Size(problem.task, len(problem.labelled_rows), inputs, output.size)
+        size = auto.size_of(problem, inputs, output.size)
         pairs = [(units, None) for units in auto.hidden_sizes(size)] if typed is None else typed
         hidden = [Layer(units, name or usual_activation(settings, units)) for units, name in pairs]
         return Network.chain([Layer(inputs), *hidden, output])
@@ -74,8 +74,8 @@ def resolve(problem: Problem, network: Network, settings: Settings) -> Settings:
     for setting in CATALOGUE:
         setting.check(getattr(settings, setting.name))
     sizes = network.sizes
-    size = auto.Size(problem.task, len(problem.labelled_rows), sizes[0], sizes[-1])
-    chosen: dict[str, Any] = auto.values(size, sizes[1:-1])
+    size = auto.size_of(problem, sizes[0], sizes[-1])
+    chosen: dict[str, Any] = auto.values(size, sizes[1:-1], settings)
     chosen = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
     if settings.loss == "auto":
         likelihood = problem.classes and network.output.activation in ("softmax", "sigmoid")

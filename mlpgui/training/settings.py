@@ -24,9 +24,9 @@ class Settings:
     class_units: Literal["each", "single"] = "each"
 
     optimiser: Literal["sgd", "adam", "adamw", "rprop", "lbfgs"] = "adamw"
-    rate: float = 0.03
+    rate: float = 0.06
     momentum: float = 0.9
-    square_decay: float = 0.95
+    square_decay: float = 0.98
     rate_by_fan_in: bool = True
     schedule: Literal["constant", "decay", "cosine", "adaptive"] = "cosine"
     updates: Literal["mini-batch", "full-batch", "online"] = "mini-batch"

@@ -52,9 +52,9 @@ def test_changing_only_the_method_still_learns(optimiser):
 
 
 @pytest.mark.parametrize("rows", [1, 4, 150, 5000, 90_000, 10_000_000])
-@pytest.mark.parametrize("task", ["classification", "regression"])
-def test_values_are_valid_and_leave_a_curve_to_watch(rows, task):
-    size = auto.Size(task, rows, 50, 2)
+@pytest.mark.parametrize("classes", [0, 2, 10])
+def test_values_are_valid_and_leave_a_curve_to_watch(rows, classes):
+    size = auto.Size(classes, rows, 50, classes or 1)
     values = auto.values(size, tuple(auto.hidden_sizes(size)), Settings())
     for name, value in values.items():
         SETTINGS[name].check(value)
