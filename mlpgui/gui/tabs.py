@@ -76,5 +76,10 @@ class Tabs(QTabWidget):
     def current(self) -> Tab:
         return self.tabs[self.currentIndex()]
 
+    def set_count(self, key: str, count: int) -> None:
+        """Show in a tab's title how many things wait there."""
+        at = self.keys.index(key)
+        self.setTabText(at, tr(self.tabs[at].title) + f" ({count})" * bool(count))
+
     def pane(self, key: str) -> Pane:
         return self._pages[self.keys.index(key)].pane()

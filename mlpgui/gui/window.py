@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from mlpgui.files.project import Run
+from mlpgui.gui.adviser import adviser_of
 from mlpgui.gui.banner import Banner
 from mlpgui.gui.menus import Menus
 from mlpgui.gui.opening import Opener
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         bench.tab_wanted.connect(self.show_tab)
         bench.rows_wanted.connect(self._list_rows)
         bench.training.ended.connect(self._run_ended)
+        adviser_of(bench).changed.connect(self._count_advice)
         bench.document.saved_state_changed.connect(self._refresh)
         self.upper_tabs.currentChanged.connect(
             lambda: self.lower_tabs.setVisible(not self.upper_tabs.current.tall)
@@ -142,6 +144,9 @@ class MainWindow(QMainWindow):
         title = " – ".join(name.replace("[*]", "[*][*]") for name in names if name)
         self.setWindowTitle(f"{title}[*] – mlpgui" if title else "mlpgui[*]")
         self.setWindowModified(document.modified)
+
+    def _count_advice(self) -> None:
+        self.lower_tabs.set_count("advice", len(adviser_of(self.bench).findings or ()))
 
     def _run_ended(self, run: Run) -> None:
         if run.snapshot and run.snapshot.course.ending == "diverged":
