@@ -139,7 +139,7 @@ class Race:
         best, smallest = self.winners()
         described = []
         for runner in self._runners:
-            entry, parts = runner.entry, list(runner.predictions.values())
+            entry, parts = runner.entry, [part for _, part in sorted(runner.predictions.items())]
             scored = bool(parts) and not runner.diverged
             described.append(
                 Candidate(
@@ -212,7 +212,7 @@ class Race:
 
     def _loss(self, runner: _Runner, rival: _Runner | None = None) -> tuple[float, float]:
         """The mean loss and its standard error, less a rival's on the trials that both ran."""
-        trials = [trial for trial in runner.losses if rival is None or trial in rival.losses]
+        trials = sorted(runner.losses.keys() & (rival or runner).losses.keys())
         if not trials:
             return math.inf, 0.0
         positions, weights, losses, blind = np.hstack([runner.losses[t] for t in trials])
