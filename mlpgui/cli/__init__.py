@@ -1,5 +1,7 @@
 """The command line. Each command is a module with `add_arguments` and `run`."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -24,6 +26,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # BLAS threads spin against the training threads, and starting them slows every launch.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Imports make many lasting objects. Scanning them, on the way and at exit, costs a fifth of a run.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

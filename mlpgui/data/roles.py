@@ -77,7 +77,12 @@ def assign_roles(
         elif table.rows and not (literal and column.kind != "text"):
             ignored[name] = why_useless(column, table) or ""
     ignored = {name: reason for name, reason in ignored.items() if reason}
-    targets = choices.targets or _default_target(table, {*ignored, *chosen_in}, literal)
+    barred = {*ignored, *chosen_in}
+    targets = (
+        choices.targets
+        or _lone_class(table, chosen_out | chosen_in)
+        or _default_target(table, barred, literal)
+    )
     for name in list(ignored):
         usable = name in chosen_in - chosen_out and len(columns[name].labels) <= MAX_LABELS
         if usable or name in targets:
@@ -104,6 +109,17 @@ def make_problem(table: Table, roles: Roles) -> Problem:
         table,
         tuple(_as_classes(column) if column.kind == "text" else column for column in inputs),
         tuple(convert(columns[name]) for name in roles.targets),
+    )
+
+
+def _lone_class(table: Table, chosen: set[str]) -> tuple[str, ...]:
+    """A last column of one class is a fault to report, not a reason to predict something else."""
+    last = table.columns[-1]
+    return (last.name,) * (
+        last.kind == "nominal"
+        and len(last.labels) == 1
+        and last.name not in chosen
+        and not last.missing.any()
     )
 
 

@@ -33,7 +33,7 @@ def why_useless(column: Column, table: Table) -> str | None:
         return "holds free text or names" if len(column.labels) > 1 else "is a text column"
     values = column.values[:_PROBE]
     # Most columns show in their first rows that they vary, which spares a pass over the rest.
-    if len(np.unique(values[~column.take(slice(_PROBE)).missing])) < 2:
+    if table.rows > 1 and len(np.unique(values[~column.take(slice(_PROBE)).missing])) < 2:
         values = present_values(column)
         if not len(values):
             return "has no values"
@@ -61,7 +61,8 @@ def _numbers_rows(column: Column, table: Table) -> bool:
     named, first = _ID_NAME.search(column.name), column is table.columns[0]
     if not (named or first) or (column.values[:_PROBE] % 1 > 0).any():
         return False
-    values = present_values(column)
+    if len(values := present_values(column)) < 2:
+        return False
     counts_up = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
     if counts_up and not named:
         return len(values) >= 10 and not _MEASURE_NAME.fullmatch(column.name)

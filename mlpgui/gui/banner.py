@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from mlpgui.gui.text import tr
+from mlpgui.gui.text import shortened, tr
 from mlpgui.gui.widgets import button, flat_button, label, row, set_look
 from mlpgui.gui.workbench import Message, Offer
 
@@ -38,9 +38,7 @@ class Banner(QFrame):
         if message is None:
             return
         set_look(self, "alarm" if message.is_error else "notice")
-        self.text.setText(
-            message.text[:LONGEST_MESSAGE] + "…" * (len(message.text) > LONGEST_MESSAGE)
-        )
+        self.text.setText(shortened(message.text, LONGEST_MESSAGE))
         self.setAccessibleName(self.text.text())
         for offer in message.offers:
             self._offers.addWidget(button(offer.text, offer.text, partial(self._take, offer)))

@@ -141,10 +141,13 @@ class Document(QObject):
             self.begin(tr("Restore run"), run.design, run)
 
     def show_run(self, run: Run) -> None:
-        """A new run of the current design. Undo goes past it, to the edit before."""
+        """A new run of the current design. It is a step to undo only if it uses up held weights."""
         self._merge_key = None
         self.add_run(run)
-        self._show(run.design, run)
+        if self.design.held is run.design.held:
+            self._show(run.design, run)
+        else:
+            self._step(tr("Start"), run.design, run, None)
 
     def add_run(self, run: Run) -> None:
         self.runs.append(run)

@@ -55,3 +55,9 @@ def duration(seconds: float) -> str:
 
 def count(amount: int, one: str, many: str) -> str:
     return f"{amount:,} {one if amount == 1 else many}"
+
+
+def shortened(text: str, most: int) -> str:
+    """On one line, and cut in the middle, since names often differ only at one end."""
+    text, head = " ".join(text.split()), (most - 1) // 2
+    return text if len(text) <= most else f"{text[:head]}…{text[head + 1 - most :]}"

@@ -98,10 +98,15 @@ QTabBar::tab:hover, QTabBar::tab:selected:focus {{ color: {accent}; }}
 QSplitter::handle, QFrame#rule {{ background: {line}; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
+QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
+QSlider::handle:horizontal {{ width: 14px; margin: -5px 0; border-radius: 7px; background: {accent}; }}
+QSlider::handle:horizontal:focus {{ background: {text}; }}
 QProgressBar {{ border: 0; border-radius: 3px; background: {line}; max-height: 6px; }}
 QProgressBar::chunk {{ border-radius: 3px; background: {accent}; }}
 QHeaderView::section {{ background: {window}; color: {muted}; border: 0;
     border-bottom: 1px solid {line}; padding: 3px 5px; }}
+QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {{
+    width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px; }}
 QHeaderView {{ background: {paper}; }}
 QTableCornerButton::section {{ background: {window}; border: 0; }}
 QTreeView::item {{ padding: 2px 0; }}

@@ -19,10 +19,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from mlpgui.gui.text import literal, tip
+from mlpgui.gui.text import literal, shortened, tip
 
 Look = Literal["", "muted", "heading", "strong", "error", "primary", "notice", "alarm", "paper"]
 STRETCH = None
+LONGEST_BUTTON = 48
 
 
 def set_look(widget: QWidget, look: Look) -> None:
@@ -61,7 +62,7 @@ def placeholder(text: str) -> QLabel:
 def button(
     text: str, explanation: str, action: Callable[[], object], look: Look = ""
 ) -> QPushButton:
-    widget = QPushButton(literal(text))
+    widget = QPushButton(literal(shortened(text, LONGEST_BUTTON)))
     widget.setProperty("look", look)
     describe(widget, text, explanation)
     widget.clicked.connect(lambda: action())

@@ -239,6 +239,7 @@ class Monkey:
             self._closing = False
 
     def stop(self):
+        self.app.bench.tasks.drop("open")
         self._timer.stop()
         theme.choose("light")
 

@@ -75,7 +75,7 @@ class DesignPane(Pane):
             tr("Connect every layer fully again."),
             lambda: self.document.edit(tr("Rewire"), drawn=None),
         )
-        self.edited = holding(row(label(tr("✎ Edited by hand"), "strong"), STRETCH, undo_edits))
+        self.edited = holding(row(label(tr("Edited by hand"), "strong"), STRETCH, undo_edits))
         self.find_button = button(
             tr("Find a network…"),
             tr("Let the computer try many networks, and pick from the best."),
@@ -162,9 +162,9 @@ class DesignPane(Pane):
         notes = [*data.table.notes, *data.roles.notes] if data else []
         self.notes.setVisible(bool(notes))
         self.notes.setText(
-            tr("ⓘ 1 note on the data")
+            tr("1 note on the data…")
             if len(notes) == 1
-            else tr("ⓘ {} notes on the data").format(len(notes))
+            else tr("{} notes on the data…").format(len(notes))
         )
         self.notes.setToolTip(tip(without_flags("\n\n".join(notes[:6]))))
         self._target.show(data is not None, (data and data.roles.obstacle) or "")

@@ -14,8 +14,9 @@ from mlpgui.errors import Progress
 from mlpgui.evaluation import metrics
 from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.evaluation.weka_report import evaluation_text, model_text
-from mlpgui.files.predictions import save_tested_rows
+from mlpgui.files.predictions import check_not_source, save_tested_rows
 from mlpgui.gui.dialogs import choose_destination
+from mlpgui.gui.export_dialog import data_files
 from mlpgui.gui.text import tr
 from mlpgui.gui.views.figure_tables import ConfusionGrid, FigureTable, TextGrid
 from mlpgui.gui.views.result_plots import MissPlot, ShareCurves
@@ -268,12 +269,17 @@ class ResultsPane(Pane):
         )
 
     def _save(self) -> None:
+        with self.bench.explaining():
+            self._ask_and_save()
+
+    def _ask_and_save(self) -> None:
         evaluation, table, model = self._evaluation, self._tested_table(), self.document.model
         if evaluation is None or table is None or model is None:
             return
         if path := choose_destination(
             self, tr("Save predictions"), f"{Path(table.name).stem}-predictions", {".csv": "CSV"}
         ):
+            check_not_source(path, *data_files(self.document))
             work = partial(save_tested_rows, model, evaluation.predictions, table, path)
             self.bench.tasks.start(
                 f"write-{path}",

@@ -77,7 +77,7 @@ class RunsPane(Pane):
             (QKeySequence("F2"), self._rename),
             (QKeySequence("Return"), self._restore),
         ):
-            QShortcut(keys, tree, action, context=Qt.ShortcutContext.WidgetShortcut)
+            QShortcut(keys, tree, action).setContext(Qt.ShortcutContext.WidgetShortcut)
         self._items: dict[Run, _Item] = {}
         self.repeat = flat_button(
             tr("× 5 seeds"),

@@ -34,8 +34,8 @@ class EpochPlot(Plot):
         super().__init__(name, "", y_title)
         self.setMouseTracking(True)
         self._items: list[Any] = []
-        self._curves: Sequence[Curve] = ()
-        self._marks: Mapping[int, str] = {}
+        self.curves: Sequence[Curve] = ()
+        self.marks: Mapping[int, str] = {}
         self._cursor: int | None = None
         self._pointer: float | None = None
         self._ranges: tuple[object, ...] = ()
@@ -51,8 +51,8 @@ class EpochPlot(Plot):
         marks: Mapping[int, str] | None = None,
         cursor: int | None = None,
     ) -> None:
-        self._curves = curves = [curve for curve in curves if np.isfinite(curve.values).any()]
-        self._marks, self._cursor = marks or {}, cursor
+        self.curves = curves = [curve for curve in curves if np.isfinite(curve.values).any()]
+        self.marks, self._cursor = marks or {}, cursor
         while len(self._items) < len(curves):
             self._items.append(pg.PlotCurveItem(connect="finite"))
             self._items[-1].setSegmentedLineMode("on")
@@ -80,14 +80,14 @@ class EpochPlot(Plot):
 
     def read_out(self) -> str:
         """The values under the pointer."""
-        if self._pointer is None or not self._curves:
+        if self._pointer is None or not self.curves:
             return ""
-        first = self._curves[0]
+        first = self.curves[0]
         epoch = int(first.epochs[np.abs(first.epochs - self._pointer).argmin()])
-        if len(self._curves) > 1 and self._pointer > first.epochs[-1]:
-            epoch = min(round(self._pointer), max(int(curve.epochs[-1]) for curve in self._curves))
+        if len(self.curves) > 1 and self._pointer > first.epochs[-1]:
+            epoch = min(round(self._pointer), max(int(curve.epochs[-1]) for curve in self.curves))
         words = [tr("epoch {:,}").format(epoch)]
-        for curve in self._curves[:5]:
+        for curve in self.curves[:5]:
             if epoch <= curve.epochs[-1]:
                 value = curve.values[np.abs(curve.epochs - epoch).argmin()]
                 words.append(f"{curve.name[:26]} {number(value)}".strip())
@@ -102,7 +102,7 @@ class EpochPlot(Plot):
         )
         painter.setFont(self.font())
         free_from = frame.left()
-        for epoch, words in sorted(self._marks.items()):
+        for epoch, words in sorted(self.marks.items()):
             x = self._rule(painter, epoch, pen(colours.muted, 1, dashed=True))
             width = metrics.horizontalAdvance(words)
             left = x + 4 if x + 4 + width < frame.right() else x - 4 - width
@@ -136,10 +136,10 @@ class EpochPlot(Plot):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         direction = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if direction is None or not self._curves:
+        if direction is None or not self.curves:
             event.ignore()
             return
-        last = int(self._curves[0].epochs[-1])
+        last = int(self.curves[0].epochs[-1])
         now = last if self._cursor is None else self._cursor
         self.scrubbed.emit(float(max(0, now + direction * max(1, last // 25))))
 

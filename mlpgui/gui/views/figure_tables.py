@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from mlpgui.data.table import Floats
-from mlpgui.gui.text import tip, tr
+from mlpgui.gui.text import shortened, tip, tr
 from mlpgui.gui.theme import blend, theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -53,8 +53,7 @@ class TextGrid(QAbstractTableModel):
         name = " ".join(names[section].split())
         if role == Role.ToolTipRole:
             return tip(self._hints[section] if horizontal and self._hints else name)
-        short = name if len(name) <= LONGEST_NAME else f"{name[:8]}…{name[-9:]}"
-        return short if role == Role.DisplayRole else None
+        return shortened(name, LONGEST_NAME) if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         value = self.cells[index.row(), index.column()]

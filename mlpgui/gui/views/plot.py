@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPen
 
+from mlpgui.gui.text import shortened
 from mlpgui.gui.theme import blend, theme
 from mlpgui.gui.views.pictures import Picture
 from mlpgui.gui.widgets import describe
@@ -36,7 +37,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._titles = x_title, y_title
         self.hideButtons()
         self.setMouseEnabled(False, False)
-        self.getPlotItem().setContentsMargins(2, 8, 12, 2)
+        self.getPlotItem().setContentsMargins(4, 8, 12, 6)
         self.setMinimumSize(80, 60)
         for side in ("bottom", "left"):
             self.getAxis(side).enableAutoSIPrefix(False)
@@ -116,8 +117,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis = self.getAxis(side)
             axis.setPen(pen(blend(colours.line, colours.muted, 0.4)))
             axis.setTextPen(pen(colours.muted))
-            short = title if len(title) <= 40 else title[:39] + "…"
-            axis.setLabel(html.escape(short) or None, color=colours.muted)
+            axis.setLabel(html.escape(shortened(title, 40)) or None, color=colours.muted)
 
     def _draw_picture(self, painter: QPainter) -> None:
         self.making_picture = True

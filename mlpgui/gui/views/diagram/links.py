@@ -20,8 +20,10 @@ SCALE_SAMPLE = 5000
 def weight_scale(weights: Floats) -> float:
     """The size that gets the full colour. A few outliers would bleach all the others."""
     sizes = np.nan_to_num(np.abs(weights[:: 1 + len(weights) // SCALE_SAMPLE]), posinf=1e300)
-    scale = min(float(sizes.max()), 1.5 * float(np.sort(sizes)[int(0.9 * len(sizes))]))
-    return max(scale, 0.5 if len(weights) < 400 else 1e-6)
+    sizes.sort()
+    if len(weights) < 400:
+        return max(0.5, min(float(sizes[-1]), 1.5 * float(sizes[int(0.9 * len(sizes))])))
+    return max(1e-6, float(sizes[int(0.985 * len(sizes))]))
 
 
 def paint_links(

@@ -26,7 +26,7 @@ from mlpgui.network.model import Model
 
 RADIUS, MAP_RADIUS = 18.0, 25.0
 ZOOM_STEP = 1.25
-NAME_SAMPLE = 200
+NAME_SAMPLE = 20
 CLICK_SLACK = 4
 
 
@@ -204,7 +204,13 @@ class DiagramView(QWidget):
 
     def _room_for_names(self, layer: int) -> float:
         assert self.model is not None
-        longest = sorted(self.model.unit_names(layer), key=len)[-NAME_SAMPLE:]
+        names = self.model.unit_names(layer)
+        if (
+            layer == 0
+            and len(names) * self.fontMetrics().ascent() > self._body().height() * self.camera.zoom
+        ):
+            names = tuple(source.name for source in self.model.encoder.inputs)
+        longest = sorted(names, key=len)[-NAME_SAMPLE:]
         widest = max(self.fontMetrics().horizontalAdvance(name[:100]) for name in longest)
         return min(max(widest, 24) + captions.NAME_GAP + 10, 0.22 * self.width())
 

@@ -1,0 +1,247 @@
+"""Measures the window: its launch, its responsiveness, its frames, and what watching costs.
+
+Usage: python scripts/benchmarks/window.py [launch] [watch] [controls] [frames]
+
+Run it on a display, or under `xvfb-run -s "-screen 0 1366x768x24"`.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from measuring import CORES, WEKA_DATA, best_of, learnable_problem, output
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+
+from mlpgui.evaluation.method import Method
+from mlpgui.files.project import Data, Design
+from mlpgui.training.settings import Settings
+from mlpgui.training.trainer import Trainer
+from tests.gui.harness import driven_window
+from tests.problems import sample_path
+
+WATCH_EVENTS = """
+import os, sys, time
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication
+class Watch(QObject):
+    painted = False
+    def eventFilter(self, widget, event):
+        if event.type() == QEvent.Type.Paint and not self.painted:
+            self.painted = True
+            QTimer.singleShot(0, lambda: (print(time.time(), flush=True), after_paint()))
+        return False
+watch = Watch()
+"""
+BARE_WINDOW = """
+import pyqtgraph
+app = QApplication([])
+window = pyqtgraph.PlotWidget()
+window.resize(1366, 768)
+window.viewport().installEventFilter(watch)
+after_paint = lambda: os._exit(0)
+window.show()
+app.exec()
+"""
+OUR_WINDOW = """
+from mlpgui.cli import main
+from mlpgui.gui.window import MainWindow
+ticks, show = [], MainWindow.show
+def shown(own):
+    global window
+    (window := own).installEventFilter(watch)
+    show(own)
+MainWindow.show = shown
+def after_paint():
+    assert "torch" not in sys.modules
+    QTimer(watch, interval=2, timeout=look).start()
+def look():
+    ticks.append(time.time())
+    document = window.bench.document
+    if document.design.data and not document.run:
+        window.menus.actions["start"].trigger()
+    if document.snapshot and document.snapshot.course.epoch:
+        window.repaint()
+        print(time.time(), max(b - a for a, b in zip(ticks, ticks[1:])), flush=True)
+        window.shut_down(keep_recovery=False)
+        os._exit(0)
+main(sys.argv[1:])
+"""
+
+
+def launched(script, **environment):
+    with tempfile.TemporaryDirectory() as home:
+        start = time.time()
+        places = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        words = output(
+            sys.executable,
+            "-c",
+            WATCH_EVENTS + script,
+            sample_path("iris"),
+            **places,
+            **environment,
+        )
+    return [float(word) - start * (float(word) > 1e6) for word in words.split()]
+
+
+def launch():
+    (bare,) = min(launched(BARE_WINDOW) for _ in range(5))
+    paint, epoch, _ = np.min([launched(OUR_WINDOW) for _ in range(5)], axis=0)
+    print(f"First paint {paint:.2f} s, {paint / bare:.2f}× a bare pyqtgraph window's {bare:.2f} s")
+    print(f"First epoch on screen {epoch:.2f} s, {epoch / paint:.2f}× the first paint")
+    with tempfile.TemporaryDirectory() as cache:
+        _, epoch, stall = launched(OUR_WINDOW, NUMBA_CACHE_DIR=cache)
+    print(
+        f"The very first launch: first epoch at {epoch:.1f} s, longest pause {stall * 1000:.0f} ms"
+    )
+
+
+@contextmanager
+def warm_window():
+    with tempfile.TemporaryDirectory() as home, driven_window(Path(home)) as app:
+        app.set_pace(0)
+        app.sample()
+        app.train()
+        app.wait(lambda: app.bench.warm_up.is_ready("double"))
+        yield app
+
+
+class Paints(QObject):
+    count = 0
+
+    def eventFilter(self, _widget, event):
+        self.count += event.type() == QEvent.Type.Paint
+        return False
+
+
+def delays_until(finished):
+    """How late, in milliseconds, a timer of one millisecond fires."""
+    loop, ticks = QEventLoop(), [time.perf_counter()]
+
+    def tick():
+        ticks.append(time.perf_counter())
+        if finished():
+            loop.quit()
+
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer, timeout=tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return np.maximum(0, np.diff(ticks) * 1000 - 1)
+
+
+def begin(app, problem, hidden, **settings):
+    design = Design(Data.made(problem.table), Settings(hidden=hidden, **settings))
+    app.bench.begin("Open", design.prepared())
+
+
+def watched_run(app, name, diagram):
+    diagram.installEventFilter(paints := Paints())
+    start = time.perf_counter()
+    app.bench.training.start_new()
+    delays = delays_until(lambda: not app.bench.training.active)
+    seconds = time.perf_counter() - start
+    app.settle()
+    diagram.removeEventFilter(paints)
+    words = f"{name:42} delay p99 {np.percentile(delays, 99):4.1f} ms, worst {delays.max():3.0f} ms"
+    return seconds, f"{words}, {paints.count / seconds:2.0f} frames a second"
+
+
+def watch():
+    with warm_window() as app:
+        document = app.document
+
+        def compare(name, epochs, tab="network"):
+            document.edit("Epochs", settings=replace(document.design.settings, epochs=epochs))
+            diagram = app.tab(tab).diagram
+            alone = best_of(lambda: Trainer(document.design.plan(), cores=len(CORES)).run(), 2)
+            with_fold = (
+                watched_run(app, name, diagram)[0]
+                if document.design.method.mode == "split"
+                else None
+            )
+            document.edit("Testing", method=Method("training"))
+            seconds, words = min(watched_run(app, name, diagram) for _ in range(2))
+            print(
+                f"{words}, {seconds / alone - 1:+.0%} time"
+                + (f" ({with_fold / alone - 1:+.0%} beside a fold)" if with_fold else "")
+            )
+
+        def split():
+            document.edit("Testing", method=Method("split", percent=80))
+
+        split()
+        compare("iris 2,4", 100_000)
+        app.window.opener.open(WEKA_DATA / "soybean.arff")
+        app.settle()
+        split()
+        compare("soybean, auto", 5000)
+        begin(app, learnable_problem(8192, 784, 10), "512,256", batch_size=256)
+        split()
+        compare("784-512-256-10", 50)
+        begin(app, learnable_problem(1_000_000, 50, 3), "64,64")
+        split()
+        compare("1,000,000 × 50, 64,64", 6)
+        app.submenu("samples", "Spirals")
+        split()
+        compare("spirals 8,8, with maps and boundary", 100_000, "boundary")
+        app.set_pace(4)
+        document.edit(
+            "Epochs", settings=replace(document.design.settings, epochs=None), method=Method()
+        )
+        print(
+            watched_run(
+                app, "the same at the default pace, with folds", app.tab("boundary").diagram
+            )[1]
+        )
+
+
+def controls():
+    with warm_window() as app:
+        for optimiser in ("adamw", "rprop", "lbfgs"):
+            begin(app, learnable_problem(200_000, 50, 3), "512,512", optimiser=optimiser)
+            app.bench.training.start_new()
+            app.wait(lambda: app.document.snapshot)
+            time.sleep(0.3)
+            runner = app.bench.training.runner
+            pause = best_of(lambda runner=runner: (runner.pause(), runner.resumable()), 1)
+            runner.resume()
+            time.sleep(0.2)
+            stop = best_of(runner.close, 1)
+            app.settle()
+            print(
+                f"In a long epoch of {optimiser}: Pause {pause * 1000:.0f} ms, Stop {stop * 1000:.0f} ms"
+            )
+
+
+def frames():
+    with warm_window() as app:
+        diagram = app.tab("network").diagram
+        for inputs, hidden, classes in (
+            (4, "2,4", 3),
+            (10, "12,12", 3),
+            (20, "40,24", 7),
+            (84, "51", 19),
+            (784, "512,256", 10),
+            (5000, "2000", 1000),
+        ):
+            begin(app, learnable_problem(3000, inputs, classes), hidden)
+            app.settle()
+            print(
+                f"Diagram of {app.document.model.network.summary():52} {best_of(diagram.repaint, 9) * 1000:4.1f} ms"
+            )
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(line_buffering=True)
+    parts = {part.__name__: part for part in (launch, watch, controls, frames)}
+    for wanted in sys.argv[1:] or parts:
+        parts[wanted]()
