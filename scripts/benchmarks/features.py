@@ -49,9 +49,8 @@ def in_the_window(table, folder):
             action()
             blocked = time.perf_counter() - start
             delays = delays_until(lambda: not (app.bench.training.busy or app.bench.tasks.active))
-            print(
-                f"  {name:35} {time.perf_counter() - start:6.2f} s, longest pause {max(blocked * 1000, delays.max()):4.0f} ms"
-            )
+            seconds, pause = time.perf_counter() - start, max(blocked * 1000, delays.max())
+            print(f"  {name:35} {seconds:6.2f} s, longest pause {pause:4.0f} ms")
 
         timed("open", partial(window.opener.open, table))
         timed("type hidden layers", partial(app.type, "Hidden layers", "64,64"))

@@ -53,7 +53,8 @@ def weka():
             fann = fann_fit(examples, plan.network.sizes[1], Path(folder))
             ratios.append(weka_fit(path, Path(folder)) / ours)
             print(
-                f"  {name:18} {plan.network.weight_count:5} weights {ours:7.3f} s   Weka {ratios[-1]:5.1f}×   FANN {fann / ours:4.1f}×"
+                f"  {name:18} {plan.network.weight_count:5} weights {ours:7.3f} s   "
+                f"Weka {ratios[-1]:5.1f}×   FANN {fann / ours:4.1f}×"
             )
     print(f"  geometric mean: Weka {geometric_mean(ratios):.1f}×")
 
@@ -114,7 +115,8 @@ def scale():
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         print(
-            f"  {rows:9,} rows {seconds:6.2f} s, peak {peak / 1e6:4.0f} MB, {peak / (200 * rows):.1f} float32 matrices"
+            f"  {rows:9,} rows {seconds:6.2f} s, peak {peak / 1e6:4.0f} MB, "
+            f"{peak / (200 * rows):.1f} float32 matrices"
         )
 
 

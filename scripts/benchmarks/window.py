@@ -235,9 +235,8 @@ def frames():
         ):
             begin(app, learnable_problem(3000, inputs, classes), hidden)
             app.settle()
-            print(
-                f"Diagram of {app.document.model.network.summary():52} {best_of(diagram.repaint, 9) * 1000:4.1f} ms"
-            )
+            milliseconds = best_of(diagram.repaint, 9) * 1000
+            print(f"Diagram of {app.document.model.network.summary():52} {milliseconds:4.1f} ms")
 
 
 if __name__ == "__main__":

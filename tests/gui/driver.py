@@ -1,6 +1,5 @@
 """Uses the window as a person does: by clicks and keys."""
 
-import os
 import time
 
 from PySide6.QtCore import QPointF, Qt, QTimer
@@ -26,7 +25,7 @@ class Driver:
     def __init__(self, window):
         self.window, self.bench, self.document = window, window.bench, window.bench.document
 
-    def wait(self, condition, seconds=int(os.environ.get("MLPGUI_TEST_PATIENCE", 60))):
+    def wait(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, "the window never got there"
