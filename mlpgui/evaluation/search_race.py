@@ -27,8 +27,10 @@ FOLDS, MOST_REPEATS = 5, 4
 FIRST_TEST_ROWS, ENOUGH_TEST_ROWS = 500, 20_000
 FIRST_ROUND_SHARE = 0.55
 FEWEST_KEPT, SMALL_KEPT = 3, 2
-DOUBT = 1.0
-"""A challenger must beat the favourite by this many standard errors of their difference."""
+DOUBT, DOUBT_ROWS = 0.5, 100
+"""A challenger must win by this many standard errors, plus one on so many rows, or more on fewer."""
+HANDICAP = 0.03
+"""And by this share of the loss for each halving of the table, as a sample favours small networks."""
 NEGLIGIBLE = 1e-3
 """Losses are shares of a blind guess's, and closer than this they count as equal."""
 
@@ -239,11 +241,19 @@ class Race:
         return [r for r in self._runners if r.entry.may_win and r.losses and not r.diverged]
 
     def _best(self) -> _Runner:
-        doubt = 0.0 if self._listed else DOUBT
+        rows, yardstick = len(self._rows), self._runners[0]
+        doubt = DOUBT + math.sqrt(DOUBT_ROWS / rows)
+        handicap = 1 + HANDICAP * math.log2(len(self._fitter.problem.labelled_rows) / rows)
+
+        def cautious_loss(runner: _Runner) -> float:
+            if self._listed or runner is yardstick:
+                return self._levelled(runner)
+            return handicap * self._levelled(runner, doubt)
+
         eligible = (runner for runner in self._runners if runner.entry.may_win)
         return min(
             (runner for runner in self._contenders() if runner.racing),
-            key=lambda runner: self._levelled(runner, doubt),
+            key=cautious_loss,
             default=min(eligible, key=lambda runner: runner.diverged),
         )
 
