@@ -33,8 +33,9 @@ def _record(whole: str, real: str = "") -> np.dtype[np.void]:
 
 # Places are offsets into the one working array. `width` is `size` rounded up to whole vectors,
 # and `stride` parts the rows. `errors` holds a layer's sums until the backward pass reaches it.
+# `share` is 1 / size.
 # Its blocks are `blocks` up to `blocks_end`: first the biases, then one for each link into it.
-LAYER = _record("size width stride activation values slopes errors blocks blocks_end")
+LAYER = _record("size width stride activation values slopes errors blocks blocks_end", "share")
 
 # A link's weights, a row for each source unit; biases are one row, from a constant 1.
 # `inputs` and `input_stride` locate the source's values. `mirror` is the transposed copy

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+MOST_THREADS = 8
 LEAST_GAIN = 1.15
 FIRST_WAIT, LONGEST_WAIT = 8, 256
 
@@ -17,7 +18,7 @@ class Crew:
 
     def __init__(self, most: int) -> None:
         self.threads = 1
-        self._most = most
+        self._most = most = min(most, MOST_THREADS)
         self._pool = ThreadPoolExecutor(most - 1, "mlpgui-crew") if most > 1 else None
         self._alone = 0.0
         self._together = 0.0

@@ -30,7 +30,9 @@ class CompiledEngine:
     ) -> None:
         self.notes: tuple[str, ...] = ()
         dtype = examples.features.dtype
-        one_row = rule.batch == 1 and rule.optimiser == "sgd"
+        one_row = (
+            rule.batch == 1 and rule.optimiser == "sgd" and not (rule.dropout or rule.input_noise)
+        )
         tile = min(max(rule.batch, VALIDATION_TILE), LARGEST_TILE, TILE_WORK // network.length)
         self.workspace = space = Workspace(network, rule, dtype, tile, mirrors=not one_row)
         space.write(0, weights)

@@ -31,7 +31,7 @@ def activation(kind: int, z: Any, one: Any) -> tuple[Any, Any]:
     if kind == RELU:
         return where(z < 0, 0, z), where(z > 0, one, 0)
     if kind == SIGMOID or kind == SILU:  # noqa: SIM109 (a tuple compiles to a loop)
-        share = 1 / (1 + exp(0 - z))
+        share = 1 / (1 + exp(-z))
         slope = share * (1 - share)
         return (share, slope) if kind == SIGMOID else (z * share, share + z * slope)
     if kind == TANH:
@@ -59,7 +59,7 @@ def unit_loss(kind: int, z: Any, output: Any, wanted: Any, share: Any) -> tuple[
         capped = where(error > 1, 1, where(error < -1, -1, error))
         return capped * (error - 0.5 * capped) * share, capped * share
     if kind == CROSS_ENTROPY:
-        return where(z < 0, 0, z) - z * wanted + log(1 + exp(0 - magnitude(z))), error
+        return where(z < 0, 0, z) - z * wanted + log(1 + exp(-magnitude(z))), error
     return 0.5 * error * error, error
 
 
@@ -91,4 +91,4 @@ def rprop_change(gradient: Any, previous: Any, size: Any, rate: Any) -> tuple[An
         size < RPROP_SMALLEST, RPROP_SMALLEST, where(size > RPROP_LARGEST, RPROP_LARGEST, size)
     )
     gradient = where(agreement < 0, 0, gradient)
-    return where(gradient > 0, 0 - size, where(gradient < 0, size, 0)), gradient, size
+    return where(gradient > 0, -size, where(gradient < 0, size, 0)), gradient, size

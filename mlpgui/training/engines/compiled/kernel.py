@@ -16,6 +16,7 @@ from numba import njit
 
 from mlpgui.training.engines.compiled.codes import NO_UPDATE
 from mlpgui.training.engines.compiled.jit import OPTIONS, inlined
+from mlpgui.training.engines.compiled.one_row import learn_rows
 from mlpgui.training.engines.compiled.passes import activate, add_up, judge, pass_back, take_row
 from mlpgui.training.engines.compiled.processor import (
     flush_denormals,
@@ -25,7 +26,6 @@ from mlpgui.training.engines.compiled.processor import (
 )
 from mlpgui.training.engines.compiled.simd import address_of, lanes, load, shifted, store
 from mlpgui.training.engines.compiled.updates import (
-    descend_by_row,
     gather_gradient,
     refresh_mirror,
     update,
@@ -99,6 +99,22 @@ def _build(sources: str) -> Callable[..., int]:
             meet(gate, threads)
             step = position // batch
             rate_slope = (rates[finished, 1] - rates[finished, 0]) / steps
+            if job.one_row and position < training:
+                stop, data = (
+                    min(training, position + budget),
+                    (cells, goals, goal_rows, weights, order),
+                )
+                learn_rows(
+                    memory,
+                    job,
+                    layers,
+                    blocks,
+                    data,
+                    position,
+                    stop,
+                    (rates[finished, 0], rate_slope),
+                )
+                budget, position = budget - (stop - position), stop
             while position < all_rows and budget > 0:
                 learning = position < training
                 batch_start = step * batch
@@ -143,11 +159,7 @@ def _build(sources: str) -> Callable[..., int]:
                         job.validation_loss += tile_loss
                 rate = rates[finished, 0] + rate_slope * (step + 0.5)
                 complete = position + rows == batch_end
-                if learning and job.one_row:
-                    for number in range(len(blocks)):
-                        block = blocks[number]
-                        descend_by_row(memory, job, layers[block.target], block, rate)
-                elif learning:
+                if learning:
                     age = float(epoch * steps + step + 1)
                     unbias = 1 / (1 - job.momentum**age), 1 / math.sqrt(1 - job.square_decay**age)
                     fresh = position == batch_start

@@ -40,54 +40,78 @@ def _in_strides(
         start = stop
 
 
-def _product(tiles: dict[int, tuple[int, ...]]) -> Any:
-    def emit(context: Any, builder: Any, sig: Any, *arguments: Any) -> Any:
-        out, base, base_stride, a, a_row, a_step, b, stride, rows, steps, columns = arguments
-        kind = context.get_value_type(Vector(sig.args[0].dtype))
-        whole = rows.type
+@primitive(lambda *_: types.void)
+def product(context: Any, builder: Any, sig: Any, *arguments: Any) -> Any:
+    """out[r, c] = base[r, c] + Σ over s of a[r * a_row + s * a_step] * b[s, c]
 
-        def place(row: Any, row_stride: Any, column: Any) -> Any:
-            return builder.add(builder.mul(row, row_stride), column)
+    `stride` parts the rows of both `out` and `b`, and `columns` is whole vectors.
+    """
+    out, base, base_stride, a, a_row, a_step, b, stride, rows, steps, columns = arguments
+    kind = context.get_value_type(Vector(sig.args[0].dtype))
+    whole = rows.type
 
-        def tile(top: Any, height: int, left: Any, width: int) -> None:
-            down = [builder.add(top, whole(row)) for row in range(height)]
-            across = [builder.add(left, whole(vector * kind.count)) for vector in range(width)]
-            sums = {
-                (r, c): cgutils.alloca_once_value(
-                    builder, emit_load(builder, base, place(row, base_stride, column), kind)
-                )
-                for r, row in enumerate(down)
-                for c, column in enumerate(across)
-            }
-            with cgutils.for_range(builder, steps) as loop:
-                right = [emit_load(builder, b, place(loop.index, stride, c), kind) for c in across]
-                along = builder.mul(loop.index, a_step)
-                for r, row in enumerate(down):
-                    number = builder.load(builder.gep(a, [place(row, a_row, along)]))
-                    factor = splat(builder, number, kind.count)
-                    for c, vector in enumerate(right):
-                        so_far = builder.load(sums[r, c])
-                        builder.store(
-                            call_llvm(builder, "fmuladd", factor, vector, so_far), sums[r, c]
-                        )
-            for (r, c), finished in sums.items():
-                emit_store(builder, out, place(down[r], stride, across[c]), builder.load(finished))
+    def place(row: Any, row_stride: Any, column: Any) -> Any:
+        return builder.add(builder.mul(row, row_stride), column)
 
-        def panel(left: Any, width: int) -> None:
-            heights = {height: height for height in tiles[width]}
-            _in_strides(builder, rows, heights, lambda top, height: tile(top, height, left, width))
+    def tile(top: Any, height: int, left: Any, width: int) -> None:
+        down = [builder.add(top, whole(row)) for row in range(height)]
+        across = [builder.add(left, whole(vector * kind.count)) for vector in range(width)]
+        sums = {
+            (r, c): cgutils.alloca_once_value(
+                builder, emit_load(builder, base, place(row, base_stride, column), kind)
+            )
+            for r, row in enumerate(down)
+            for c, column in enumerate(across)
+        }
+        with cgutils.for_range(builder, steps) as loop:
+            right = [emit_load(builder, b, place(loop.index, stride, c), kind) for c in across]
+            along = builder.mul(loop.index, a_step)
+            for r, row in enumerate(down):
+                number = builder.load(builder.gep(a, [place(row, a_row, along)]))
+                factor = splat(builder, number, kind.count)
+                for c, vector in enumerate(right):
+                    so_far = builder.load(sums[r, c])
+                    builder.store(call_llvm(builder, "fmuladd", factor, vector, so_far), sums[r, c])
+        for (r, c), finished in sums.items():
+            emit_store(builder, out, place(down[r], stride, across[c]), builder.load(finished))
 
-        _in_strides(builder, columns, {width: width * kind.count for width in tiles}, panel)
-        return context.get_dummy_value()
+    def panel(left: Any, width: int) -> None:
+        heights = {height: height for height in TILES[width]}
+        _in_strides(builder, rows, heights, lambda top, height: tile(top, height, left, width))
 
-    return primitive(lambda *_: types.void)(emit)
+    _in_strides(builder, columns, {width: width * kind.count for width in TILES}, panel)
+    return context.get_dummy_value()
 
 
-# (out, base, base_stride, a, a_row, a_step, b, stride, rows, steps, columns) computes
-#   out[r, c] = base[r, c] + Σ over s of a[r * a_row + s * a_step] * b[s, c]
-# where `stride` parts the rows of both `out` and `b`, and `columns` is whole vectors.
-product = _product(TILES)
-row_product = _product({4: (1,), 3: (1,), 2: (1,), 1: (1,)})
+@primitive(lambda weights, *_: Vector(weights.dtype))
+def row_totals(context: Any, builder: Any, sig: Any, *arguments: Any) -> Any:
+    """(weights, stride, vector, columns) gives lane r the product of row r with the vector."""
+    weights, stride, vector, columns = arguments
+    kind, whole = context.get_value_type(sig.return_type), stride.type
+
+    def products(column: Any) -> list[Any]:
+        factor = emit_load(builder, vector, column, kind)
+        places = (builder.add(builder.mul(whole(row), stride), column) for row in range(kind.count))
+        return [builder.fmul(emit_load(builder, weights, at, kind), factor) for at in places]
+
+    sums = [cgutils.alloca_once_value(builder, start) for start in products(whole(0))]
+    with cgutils.for_range_slice(builder, whole(kind.count), columns, whole(kind.count)) as (
+        column,
+        _,
+    ):
+        for slot, more in zip(sums, products(column), strict=True):
+            builder.store(builder.fadd(builder.load(slot), more), slot)
+    rows, size, run = [builder.load(slot) for slot in sums], kind.count, 1
+    # Each round adds up neighbouring runs of lanes, and so packs two vectors into one.
+    while len(rows) > 1:
+        low = [lane + (size - run if lane & run else 0) for lane in range(size)]
+        halves = (low, [lane + run for lane in low])
+        pairs = zip(rows[::2], rows[1::2], strict=True)
+        rows = [
+            builder.fadd(*(shuffle(builder, *pair, picks) for picks in halves)) for pair in pairs
+        ]
+        run *= 2
+    return rows[0]
 
 
 @primitive(lambda *_: types.void)

@@ -6,7 +6,7 @@ from typing import Any
 from mlpgui.training.engines.compiled.codes import CROSS_ENTROPY, SOFTMAX
 from mlpgui.training.engines.compiled.formulas import activation, unit_loss
 from mlpgui.training.engines.compiled.jit import inlined
-from mlpgui.training.engines.compiled.matrices import product, row_product
+from mlpgui.training.engines.compiled.matrices import product
 from mlpgui.training.engines.compiled.simd import (
     exp,
     first,
@@ -47,12 +47,7 @@ def add_up(memory: Any, layer: Any, blocks: Any, top: int, rows: int) -> None:
         link = blocks[number]
         apart = link.input_stride
         inputs, weights = shifted(memory, link.inputs + top * apart), shifted(memory, link.weights)
-        if rows == 1:
-            row_product(sums, base, 0, inputs, 0, 1, weights, stride, 1, link.rows, width)
-        else:
-            product(
-                sums, base, base_stride, inputs, apart, 1, weights, stride, rows, link.rows, width
-            )
+        product(sums, base, base_stride, inputs, apart, 1, weights, stride, rows, link.rows, width)
         base, base_stride = sums, stride
 
 
@@ -91,6 +86,17 @@ def softmax(sums: Any, values: Any, size: int) -> tuple[Any, Any]:
 
 
 @inlined
+def output_error(
+    loss: int, z: Any, output: Any, slope: Any, wanted: Any, unit: int, layer: Any, factor: float
+) -> tuple[Any, Any]:
+    """The loss of a vector of output units, and `factor` × its slope by their sums."""
+    real, goal = first(wanted, layer.size - unit), load_first(wanted, unit, layer.size - unit)
+    cost, pull = unit_loss(loss, z, output, goal, spread(wanted, layer.share))
+    pull *= factor
+    return where(real, cost, 0), where(real, pull if loss == CROSS_ENTROPY else pull * slope, 0)
+
+
+@inlined
 def judge(
     memory: Any, layer: Any, row: int, loss: int, wanted: Any, factor: float, learning: bool
 ) -> Any:
@@ -108,18 +114,14 @@ def judge(
                 if learning:
                     store(sums, unit, (load(values, unit) - goal) * factor)
             return total(losses) + math.log(whole)
-    share, pulls = spread(memory, 1 / size), spread(memory, 0)
+    pulls = spread(memory, 0)
     for unit in range(0, size, step):
-        real, output = first(memory, size - unit), load(values, unit)
-        goal = load_first(wanted, unit, size - unit)
-        cost, slope = unit_loss(loss, load(sums, unit), output, goal, share)
-        losses += where(real, cost, 0)
+        z, output = load(sums, unit), load(values, unit)
+        cost, error = output_error(loss, z, output, load(slopes, unit), wanted, unit, layer, factor)
+        losses += cost
         if learning:
-            if loss != CROSS_ENTROPY:
-                slope *= load(slopes, unit)
-            slope = where(real, slope * factor, 0)
-            pulls = multiply_add(slope, output, pulls)
-            store(sums, unit, slope)
+            pulls = multiply_add(error, output, pulls)
+            store(sums, unit, error)
     if learning and is_softmax:
         pull = total(pulls)
         for unit in range(0, size, step):
@@ -142,19 +144,8 @@ def pass_back(
             continue
         fed = layers[link.target]
         later, apart = shifted(memory, fed.errors + top * fed.stride), fed.stride
-        if job.one_row:
-            # A mirror would have to be rewritten after every row.
-            weights, fed_width = shifted(memory, link.weights), fed.width
-            for unit in range(layer.size):
-                blame = spread(memory, 0)
-                for to in range(0, fed_width, step):
-                    blame = multiply_add(load(weights, unit * apart + to), load(later, to), blame)
-                errors[unit] = base[unit] + total(blame)
-        else:
-            mirror = shifted(memory, link.mirror)
-            product(
-                errors, base, base_stride, later, apart, 1, mirror, stride, rows, fed.size, width
-            )
+        mirror = shifted(memory, link.mirror)
+        product(errors, base, base_stride, later, apart, 1, mirror, stride, rows, fed.size, width)
         base, base_stride = errors, stride
     slopes = shifted(memory, layer.slopes + top * stride)
     for row in range(rows):

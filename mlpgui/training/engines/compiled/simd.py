@@ -142,6 +142,7 @@ for _keys, _combine in {
 }.items():
     for _key in _keys:
         _define_operator(_key, _first_vector, _combine)
+_define(operator.neg, _first_vector, lambda _c, builder, _s, x: builder.fneg(x), Vector)
 _define_operator(operator.lt, _flags_of, lambda b, x, y: b.fcmp_ordered("<", x, y))
 _define_operator(operator.gt, _flags_of, lambda b, x, y: b.fcmp_ordered(">", x, y))
 

@@ -18,28 +18,6 @@ from mlpgui.training.engines.compiled.simd import lanes, load, multiply_add, shi
 
 
 @inlined
-def descend_by_row(memory: Any, job: Any, layer: Any, block: Any, rate: float) -> None:
-    """One row's step, with each gradient used as it is computed and never stored."""
-    weights, inputs = shifted(memory, block.weights), shifted(memory, block.inputs)
-    changes, mask = shifted(weights, FIRST_MOMENT * job.span), shifted(weights, MASK * job.span)
-    errors, momentum = shifted(memory, layer.errors), spread(memory, job.momentum)
-    stride, width, rows, rate = layer.stride, layer.width, block.rows, rate * block.rate
-    plain, masked, decay = not block.masked and block.decay == 0, block.masked, rate * block.decay
-    for unit in range(0, width, lanes(memory)):
-        pull = load(errors, unit) * -rate
-        for source in range(rows):
-            at = source * stride + unit
-            weight, descent = load(weights, at), pull * inputs[source]
-            if not plain:
-                descent -= weight * decay
-                if masked:
-                    descent *= load(mask, at)
-            change = momentum_change(load(changes, at), descent, momentum)
-            store(changes, at, change)
-            store(weights, at, weight + change)
-
-
-@inlined
 def gather_gradient(
     memory: Any, job: Any, layer: Any, block: Any, top: int, count: int, rows: int, fresh: bool
 ) -> None:
@@ -79,7 +57,7 @@ def update(
         if masked:
             gradient *= load(mask, at)
         if optimiser == DESCENT:
-            change = moment = momentum_change(moment, 0 - rates * gradient, momentum)
+            change = moment = momentum_change(moment, -rates * gradient, momentum)
         elif optimiser == RPROP:
             change, moment, size = rprop_change(gradient, moment, load(seconds, at), rates)
             store(seconds, at, size)

@@ -79,7 +79,7 @@ class Workspace:
     def _shape_layers(self) -> None:
         for record, layer in zip(self.layers, self.network.layers, strict=True):
             width = self._whole(layer.size)
-            record["size"], record["width"] = layer.size, width
+            record["size"], record["width"], record["share"] = layer.size, width, 1 / layer.size
             record["stride"] = width + self._lanes * (width * self._item % CLASHING_BYTES == 0)
             record["activation"] = ACTIVATION_CODES[layer.activation]
 
