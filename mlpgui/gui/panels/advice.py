@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from mlpgui.evaluation.advice import Finding
 from mlpgui.gui.adviser import adviser_of
@@ -47,7 +47,8 @@ class AdvicePane(Pane):
         else:
             words = tr("Nothing looks wrong with this run.")
         self.message.setText(words)
-        body = holding(column(*map(self._card, findings or ()), STRETCH, margin=14, spacing=16))
+        body = QFrame()
+        body.setLayout(column(*map(self._card, findings or ()), STRETCH, margin=14, spacing=16))
         set_look(body, "paper")
         # Later, because the click of one of its buttons may be under way.
         if earlier := self._list.takeWidget():

@@ -138,7 +138,7 @@ class SizePlot(Plot):
         self.getAxis("bottom").setTicks([ticks])
         spread = max(0.01, max(errors) - min(errors))
         self.setRange(
-            xRange=(low - 0.1, high + 0.15),
+            xRange=(low - 0.1, high + 0.06 * (high - low + 1)),
             yRange=(min(errors) - 0.1 * spread, min(errors) + 1.15 * spread),
             padding=0,
         )
