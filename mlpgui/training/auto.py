@@ -62,12 +62,13 @@ def values(size: Size, hidden: tuple[int, ...], settings: Settings) -> dict[str,
     batch = settings.batch_size or _batch_size(size)
     # Rows cover one to three inputs densely, so there is more to lose by blurring than to gain.
     drops = min(hidden, default=0) >= ROOMY // 2 and size.inputs > 3
+    dropout = 0.2 if size.large_with_classes else 0.1 if size.classes else 0.06
     return {
         "batch_size": batch,
         "epochs": _epochs(size, hidden, batch),
         # Other methods would add it to the loss, where the same number is far too strong.
         "weight_decay": _weight_decay(size, hidden, batch) * (settings.optimiser == "adamw"),
-        "dropout": (0.1 if size.classes else 0.06) * drops,
+        "dropout": dropout * drops,
         "input_noise": _input_noise(size) * drops,
         "label_smoothing": 0.05 * (drops and size.large_with_classes),
     }
@@ -93,7 +94,7 @@ def _weight_decay(size: Size, hidden: tuple[int, ...], batch: int) -> float:
 
     That noise falls with the root of the batch, and a prior's weight falls with the rows.
     """
-    strength = 130 if size.large_with_classes else 300 if size.small_and_binary else 200
+    strength = 90 if size.large_with_classes else 300 if size.small_and_binary else 200
     room = min(1.0, min(hidden, default=1) / ROOMY) ** 0.4
     sparseness = min(1.0, size.inputs / 4) ** 3
     rows = size.rows + 50
