@@ -130,3 +130,44 @@ def test_training_imports_neither_qt_nor_torch():
     )
     done = subprocess.run([sys.executable, "-c", script, IRIS], capture_output=True, check=True)
     assert json.loads(done.stdout)["evaluation"]["accuracy"] > 0.9
+
+
+def test_a_training_file_with_a_stray_word_is_answered_as_in_training(run, tmp_path):
+    rows = [f"{n / 4},{'oops' if n == 3 else n * 7 % 20},{'ab'[n % 2]}" for n in range(20)]
+    (tmp_path / "rows.csv").write_text("\n".join(["x,z,kind", *rows]))
+    run("train", "rows.csv", "--on-training-set", "--out", "m.json", "--predictions", "own.csv")
+    assert run("predict", "m.json", "rows.csv") == (tmp_path / "own.csv").read_text()
+
+
+def test_a_test_file_is_read_with_the_flags_and_its_oddities_are_told(tmp_path, capsys):
+    train, test = tmp_path / "train.csv", tmp_path / "test.csv"
+    train.write_text("вес,цвет,вид\n1,а,да\n2,б,нет\n3,а,да\n", "cp1251")
+    test.write_text("вес,цвет,вид\n1,в,да\nмного,б,нет.\n", "cp1251")
+    assert main(["train", str(train), "--test", str(test), "--encoding", "cp1251"]) == 0
+    notes = [note for note in capsys.readouterr().err.splitlines() if note.startswith("test.csv")]
+    for word, note in zip(("“нет.”", "“много”", "“в”"), notes, strict=True):
+        assert word in note
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--out same --predictions same", "both name same"),
+        ("--network m.json --predictions m.json", "would replace m.json"),
+        ("--network m.json --hidden 7", "cannot go with --hidden"),
+        ("--out new.json --predictions .", "it is a folder"),
+    ],
+)
+def test_clashing_flags_cost_no_file(flags, cause, run, tmp_path):
+    run("train", IRIS, "--epochs", 1, "--on-training-set", "--out", "m.json")
+    assert cause in run("train", IRIS, *flags.split(), status=2)
+    assert [path.name for path in tmp_path.iterdir()] == ["m.json"]
+    assert load_model(tmp_path / "m.json").classes
+
+
+def test_running_out_of_memory_is_explained(run, monkeypatch):
+    def exhaust(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("mlpgui.training.trainer.make_examples", exhaust)
+    assert "memory ran out" in run("train", IRIS, status=2)

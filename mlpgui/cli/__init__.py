@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments` and `run`."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -42,12 +43,27 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UserError as error:
         print(error, file=sys.stderr)
         return 2
+    except MemoryError:
+        advice = "Use smaller layers or fewer rows, or ignore columns that have many labels."
+        print(f"The computer's memory ran out. {advice}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants. Python would complain at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has all that it wants.
+        _drop_output()
         return 0
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        _drop_output()
+        print("The output cannot be written: the disk is full. Make room on it.", file=sys.stderr)
+        return 2
+
+
+def _drop_output() -> None:
+    """At exit, Python would try to write it again, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run_command(name: str, words: list[str]) -> int:
@@ -71,6 +87,7 @@ def _open_window(words: list[str]) -> int:
     commands = "\n".join(f"  mlpgui {name:8} {purpose}" for name, purpose in COMMANDS.items())
     parser = ArgumentParser(
         prog="mlpgui",
+        usage=f"mlpgui [FILE]\n       mlpgui {{{','.join(COMMANDS)}}} ...",
         description="Design, train and export multilayer perceptrons. Opens the window.",
         epilog=f"commands without the window (each has its own --help):\n{commands}",
         formatter_class=RawDescriptionHelpFormatter,

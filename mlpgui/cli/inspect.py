@@ -13,8 +13,6 @@ from mlpgui.data.roles import Roles, assign_roles
 from mlpgui.data.table import Column, date_text, listing
 from mlpgui.data.usefulness import present_values
 
-HELP = "show a data file's columns and how they will be used"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")

@@ -11,6 +11,7 @@ from mlpgui.data.table import Floats
 from mlpgui.errors import UserError
 from mlpgui.evaluation.evaluate import evaluate_model, evaluate_plan, linear_score
 from mlpgui.files.model_file import load_model
+from mlpgui.files.predictions import check_not_source
 from mlpgui.training.cores import usable_cores
 from mlpgui.training.design import check_fits, design_network
 from mlpgui.training.settings import SettingError
@@ -40,6 +41,10 @@ def train_on_all_rows(plan: Plan, weights: Floats | None = None) -> Snapshot:
 
 
 def _train(args: Namespace) -> None:
+    if args.network and args.hidden is not None:
+        raise UserError("--network brings its own layers, so it cannot go with --hidden.")
+    if args.network and args.predictions:
+        check_not_source(args.predictions, args.network)
     job = read_job(args)
     problem, settings, method = job.problem, job.settings, job.method.resolved(job.problem)
     method.splits(problem)

@@ -13,6 +13,7 @@ from mlpgui.data.reading import read_table
 from mlpgui.data.roles import assign_roles, make_problem
 from mlpgui.errors import UserError
 from mlpgui.evaluation.method import Method, read_test_file
+from mlpgui.files.atomic import check_writable
 from mlpgui.files.predictions import check_not_source
 from mlpgui.training.catalogue import CATALOGUE
 from mlpgui.training.presets import PRESETS, takes_columns_as_declared
@@ -67,11 +68,10 @@ def flag(setting: str) -> str:
 
 
 def read_job(args: Namespace) -> Job:
-    settings = _settings(args)
-    for output in filter(None, (args.out, args.predictions)):
-        _check_output(output, [args.file, args.test])
+    settings, chosen = _settings(args), read_options(args)
+    _check_outputs(args)
     with progress_bar("Reading") as progress:
-        reading = read_table(args.file, read_options(args), progress)
+        reading = read_table(args.file, chosen, progress)
     table = reading.table
     roles = assign_roles(
         table, role_choices(args), literal=takes_columns_as_declared(settings, table)
@@ -89,9 +89,8 @@ def read_job(args: Namespace) -> Job:
     elif args.split is not None:
         method = replace(method, mode="split", percent=args.split)
     elif args.test:
-        method = replace(
-            method, mode="test", test=read_test_file(args.test, problem, reading.options)
-        )
+        test = read_test_file(args.test, problem, reading.options, chosen=chosen)
+        method = replace(method, mode="test", test=test)
     elif args.on_training_set:
         method = replace(method, mode="training")
     return Job(problem, settings, method, reading.options)
@@ -111,8 +110,11 @@ def _settings(args: Namespace) -> Settings:
     return replace(base, **chosen)
 
 
-def _check_output(path: Path, inputs: list[Path | None]) -> None:
+def _check_outputs(args: Namespace) -> None:
     """Before the training, so that a slip in a name costs neither the run nor the data."""
-    if not path.parent.is_dir():
-        raise UserError(f"{path} cannot be saved: there is no folder {path.parent}. Make it first.")
-    check_not_source(path, *filter(None, inputs))
+    outputs = [path for path in (args.out, args.predictions) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise UserError(f"--out and --predictions both name {args.out}. Give each its own file.")
+    for path in outputs:
+        check_writable(path)
+        check_not_source(path, *filter(None, (args.file, args.test)))

@@ -141,7 +141,7 @@ class ColumnReader:
                 return None
             self._note(cells, strays, "is not a number", "the column is read as text")
             return self._labels(cells, present, "text")
-        self._report_gaps(cells, present & np.isnan(values), strays, "is not a number")
+        self._report_gaps(cells, present, values, strays, "is not a number")
         if unit:
             self.notes.append(f"Column “{cells.name}” is read as numbers, without the “{unit}”.")
         return self.numeric(cells.name, values[cells.codes])
@@ -188,7 +188,7 @@ class ColumnReader:
             return None
         if example:
             self.date_order = self.date_order or order
-        self._report_gaps(cells, present & np.isnan(values), strays, "is not a date")
+        self._report_gaps(cells, present, values, strays, "is not a date")
         return Column(cells.name, "date", values[cells.codes])
 
     def _usual_order(self, example: str) -> DateOrder:
@@ -201,12 +201,17 @@ class ColumnReader:
         strays[unread] = ~self._flags(NO_VALUE.fullmatch, [cells.texts[at] for at in unread])
         return strays
 
-    def _report_gaps(self, cells: Cells, unread: Flags, strays: Flags, fault: str) -> None:
-        if self.like and cells.name in self.like.kinds and strays.any():
+    def _report_gaps(
+        self, cells: Cells, present: Flags, values: Floats, strays: Flags, fault: str
+    ) -> None:
+        """Stray words are gaps, unless they are all that a model's input column holds."""
+        needed = self.like is not None and cells.name in self.like.kinds
+        if needed and strays.any() and not (present & np.isfinite(values)).any():
             raise UserError(
                 f"{self._first(cells, strays)} {fault}, but the model needs one there. "
                 "Correct the cell, or empty it."
             )
+        unread = present & np.isnan(values)
         if unread.any():
             shown = strays if strays.any() else unread
             others = _others(int(cells.counts[unread].sum()))

@@ -16,6 +16,8 @@ from mlpgui.errors import Progress, UserError
 
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[^\w\n]*\n', re.IGNORECASE)
 _FENCED = re.compile(rb"\s*```\w*\n")
+_PADDED_LINE = re.compile(rb"[^;,]*+,[^;]*+;++")
+_PADDING = re.compile(rb"(?<!;);++$", re.MULTILINE)
 _SAMPLE_CELLS = 60_000
 _MOST_UNWRAPPED_BYTES = 20_000_000
 
@@ -29,6 +31,9 @@ def delimited_grid(text: Text, options: ReadOptions, like: Like | None) -> tuple
     if hint := _EXCEL_HINT.match(text, cursor.offset):
         separator = separator or hint[1].decode().strip("\"'\\")
         next(cursor, None)
+    if separator != ";" and _is_padded(cursor):
+        text = _PADDING.sub(b"", text[: cursor.end])
+        cursor = replace(cursor, text=text, end=len(text))
     dialect = detect_dialect(cursor, separator)
     options = replace(options, separator=dialect.separator)
     sample, starts = _sample(dialect, cursor)
@@ -46,6 +51,12 @@ def delimited_grid(text: Text, options: ReadOptions, like: Like | None) -> tuple
     if layout.header_at is not None:
         header_line = next(starts[layout.header_at]).strip().encode()
     return Grid(layout, data, lines, partial(_batches, body, dialect, layout, header_line)), options
+
+
+def _is_padded(cursor: Cursor) -> bool:
+    """A spreadsheet that expects semicolons adds empty cells to comma-separated lines."""
+    lines = cursor.text[cursor.offset : min(cursor.offset + 30_000, cursor.end)].splitlines()
+    return sum(_PADDED_LINE.fullmatch(line) is not None for line in lines) > 0.9 * len(lines)
 
 
 def _wraps_whole_lines(sample: list[Record], starts: list[Cursor]) -> bool:

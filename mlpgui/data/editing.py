@@ -38,9 +38,6 @@ class Draft:
             target[column : column + len(cells)] = cells
         return replace(draft, rows=tuple(map(tuple, rows)))
 
-    def with_cell(self, row: int, column: int, text: str) -> "Draft":
-        return self.with_cells(row, column, [[text]])
-
     def with_name(self, column: int, name: str) -> "Draft":
         name = " ".join(name.split())
         before, after = self.names[:column], self.names[column + 1 :]

@@ -17,6 +17,7 @@ FOOTER_ROWS = 8
 
 _MOST_TITLE_ROWS = 100
 _JUDGED_COLUMNS = 200
+_NAME = re.compile(r"[A-Z][^\W\d]*(?: [A-Z][^\W\d]*){1,2}")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt|average|mean|합계", re.IGNORECASE)
 
 
@@ -69,13 +70,15 @@ def count_footer(last: list[Record], sample: list[Record], layout: Layout) -> in
     """How many of the last rows are totals or remarks."""
     firsts = Counter(cells[0].strip() for cells in dict([*sample, *last]).values())
     data = sample[layout.start :]
-    prose = sum(" " in cells[0].strip() for _, cells in data) > len(data) / 2
+    footer = {line for line, cells in last if not "".join(cells[1:]).strip()}
+    spaced = [line for line, cells in data if " " in cells[0].strip()]
+    prose, long_names = len(spaced) > len(data) / 2, not footer.issuperset(spaced)
     count = 0
     for line, cells in reversed(last):
         filled = [cell.strip() for cell in cells if cell.strip()]
         alone = len(filled) == 1 and bool(cells[0].strip())
         remark = alone and " " in filled[0] and not is_date(filled[0]) and not prose
-        remark &= firsts[filled[0]] <= 1
+        remark &= firsts[filled[0]] <= 1 and not (long_names and _NAME.fullmatch(filled[0]))
         remark &= len(cells) < layout.width or layout.width > 2
         total = _TOTAL.fullmatch(filled[0]) and any(map(is_number, filled[1:]))
         total = total and filled[0] == cells[0].strip() and firsts[filled[0]] <= 1
@@ -154,12 +157,20 @@ class _Rows:
         return _filled(row) + (not row[0]) > self.used / 2
 
     def _recurs(self, row: list[str], at: int) -> bool:
-        return any(other[at] == row[at] and other != row for other in self.even)
+        return any(other[at] == row[at] and self._aligned(other) != row for other in self.even)
+
+    def _labels_recurring(self, row: list[str]) -> int:
+        """Each is a sign that the row is data."""
+        others = (at for at in self.judged if at < len(row) and at not in self.numeric)
+        return sum(not self._is_gap(row[at]) and self._recurs(row, at) for at in others)
 
     def _words_over_numbers(self, row: list[str]) -> bool:
         cells = [at for at in self.numeric if at < len(row) and not self._is_gap(row[at])]
         words = [at for at in cells if not self.is_value(row[at]) and not self._recurs(row, at)]
-        return bool(words) and (len(words) >= len(cells) / 2 or self.are_headings(row, True))
+        if len(words) in (0, len(cells)):
+            return bool(words)
+        voting = len(cells) + self._labels_recurring(row)
+        return len(words) >= voting / 2 or self.are_headings(row, True)
 
     def are_headings(self, row: list[str], has_words: bool = False) -> bool:
         """Numbers as column names: positions, years or wavelengths."""
@@ -177,7 +188,8 @@ class _Rows:
         if all(value in range(1900, 2100) for value in values):
             return not any(1800 < value < 2200 for found, _ in below for value in found[-1:])
         fractions = any(value % 1 for found, _ in below for value in found)
-        counted = gaps == {1} and values[0] in (0, 1) and len(values) >= (3 if fractions else 6)
+        fewest = 6 if not fractions else 3 if row[0] else 2
+        counted = gaps == {1} and values[0] in (0, 1) and len(values) >= fewest
         # Data that merely happens to rise does so in the rows below as well.
         rising = any(other and min(other) * max(other) > 0 for _, other in below)
         steady = any(len(other) == 1 for _, other in below)
@@ -268,4 +280,5 @@ class _Rows:
             return False
         words = [row[column] for column in self.numeric if row[column] not in self.markers]
         bracketed = any(word[0] in "([" for word in words)
-        return self._words_over_numbers(row) and (len(words) > 1 or bracketed)
+        several = len(words) > 1 and not self._labels_recurring(row)
+        return self._words_over_numbers(row) and (several or bracketed)

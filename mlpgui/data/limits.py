@@ -9,6 +9,8 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 250_000_000
 MAX_LABELS = 10_000
 MAX_CLASSES = 1_000
+MAX_TARGET = 1e305
+"""Beyond this, the difference between a prediction and its target can overflow."""
 
 
 def check_bytes(size: int, most: int) -> None:

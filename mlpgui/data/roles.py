@@ -7,9 +7,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from mlpgui.data.limits import MAX_CLASSES, MAX_LABELS
+from mlpgui.data.limits import MAX_CLASSES, MAX_LABELS, MAX_TARGET
 from mlpgui.data.problem import Problem, Task
-from mlpgui.data.table import MISSING_CODE, Column, Table, date_text, listing, number_text
+from mlpgui.data.table import MISSING_CODE, Column, Flags, Table, date_text, listing, number_text
 from mlpgui.data.usefulness import IDENTIFIER, holds_class_codes, present_values, why_useless
 from mlpgui.errors import UserError
 
@@ -80,7 +80,7 @@ def assign_roles(
     barred = {*ignored, *chosen_in}
     targets = (
         choices.targets
-        or _lone_class(table, chosen_out | chosen_in)
+        or _faulty_classes(table, ignored, chosen_out | chosen_in)
         or _default_target(table, barred, literal)
     )
     for name in list(ignored):
@@ -95,7 +95,13 @@ def assign_roles(
     inputs = tuple(name for name in columns if name not in ignored and name not in targets)
     goal = _Goal(table, [columns[name] for name in targets], choices.task, literal)
     obstacle = goal.obstacle() or (None if inputs else _no_inputs(ignored))
-    notes = [*_ignored_notes(ignored), *([obstacle] if obstacle else goal.notes())]
+    notes = _ignored_notes(ignored)
+    last = next((name for name in reversed(columns) if name not in chosen_out | chosen_in), None)
+    if targets and not choices.targets and targets != (last,):
+        notes.append(
+            f"The target is “{targets[0]}”, since the last column, “{last}”, is not suited."
+        )
+    notes += [obstacle] if obstacle else goal.notes()
     return Roles(inputs, targets, ignored, None if obstacle else goal.task, tuple(notes), obstacle)
 
 
@@ -112,15 +118,14 @@ def make_problem(table: Table, roles: Roles) -> Problem:
     )
 
 
-def _lone_class(table: Table, chosen: set[str]) -> tuple[str, ...]:
-    """A last column of one class is a fault to report, not a reason to predict something else."""
+def _faulty_classes(table: Table, ignored: Mapping[str, str], chosen: set[str]) -> tuple[str, ...]:
+    """A last column of one class, or of too many, is no reason to predict something else."""
     last = table.columns[-1]
-    return (last.name,) * (
-        last.kind == "nominal"
-        and len(last.labels) == 1
-        and last.name not in chosen
-        and not last.missing.any()
-    )
+    if last.kind != "nominal" or last.name in chosen:
+        return ()
+    lone = table.rows > 0 and last.values.min() == last.values.max() != MISSING_CODE
+    too_many = len(last.labels) > MAX_CLASSES and ignored.get(last.name) != IDENTIFIER
+    return (last.name,) if lone or too_many else ()
 
 
 def _default_target(table: Table, barred: set[str], literal: bool) -> tuple[str, ...]:
@@ -162,8 +167,8 @@ class _Goal:
         return "classification" if first.has_labels or coded else "regression"
 
     @cached_property
-    def _unlabelled(self) -> int:
-        return int(np.any([target.missing for target in self.targets], axis=0).sum())
+    def _unlabelled(self) -> Flags:
+        return np.asarray(np.any([target.missing for target in self.targets], axis=0))
 
     def obstacle(self) -> str | None:
         if not self.table.rows:
@@ -171,14 +176,21 @@ class _Goal:
         if not self.targets:
             return "No column can be the target: each is text, constant or empty. Choose one."
         names = listing([target.name for target in self.targets])
-        if self._unlabelled == self.table.rows:
+        if self._unlabelled.all():
             return f"No row has a value for {names}. Choose another target."
+        if self.table.weights is not None and not self.table.weights[~self._unlabelled].any():
+            return "Every row with a target has the weight 0. Remove the weights, or raise some."
         if self.task == "regression":
             for target in self.targets:
                 if target.has_labels and _label_values(target) is None:
                     several = len(self.targets) > 1
                     return f"“{target.name}” holds labels, not numbers. " + (
                         "Make it the only target." if several else "Choose classification."
+                    )
+                if np.abs(present_values(target)).max() > MAX_TARGET:
+                    return (
+                        f"“{target.name}” holds numbers beyond ±{MAX_TARGET:g}, which is the "
+                        "limit for a target. Use a larger unit, or mark them as missing."
                     )
             return None
         if len(self.targets) > 1:
@@ -204,7 +216,7 @@ class _Goal:
                 f"“{first.name}” holds a few whole numbers, which are taken as classes. "
                 "To predict it as a quantity, set the task to regression."
             )
-        if count := self._unlabelled:
+        if count := int(self._unlabelled.sum()):
             rows = "1 row has no target and is" if count == 1 else ""
             notes.append(
                 f"{rows or f'{count:,} rows have no target and are'} left out of training."

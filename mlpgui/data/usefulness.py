@@ -81,7 +81,7 @@ def holds_class_codes(column: Column) -> bool:
     count, repeats = len(codes), len(values) / max(len(codes), 1)
     if count <= 2:
         return count == 2 and (repeats > 1 or set(codes) <= {-1, 0, 1})
-    close = codes[-1] - codes[0] < 2 * count
+    close = float(codes[-1]) - float(codes[0]) < 2 * count
     if _CLASS_NAME.search(column.name) and close:
         return count <= 5 * _FEW_CODES
     return bool((close and count <= _FEW_CODES and repeats >= 3) or (count <= 5 and repeats >= 10))

@@ -5,12 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mlpgui.data.columns import shortened
 from mlpgui.data.problem import Problem
 from mlpgui.data.splits import Split
+from mlpgui.data.table import Table
 from mlpgui.errors import Progress, unwatched
 from mlpgui.evaluation.method import Method
 from mlpgui.evaluation.metrics import Score, guessed, score
-from mlpgui.evaluation.predictions import Predictions, blind_guess, pooled, predict_and_compare
+from mlpgui.evaluation.novelty import find_novelties
+from mlpgui.evaluation.predictions import (
+    UNKNOWN_CLASS,
+    Predictions,
+    blind_guess,
+    pooled,
+    predict_and_compare,
+)
 from mlpgui.network.model import Model
 from mlpgui.training.cores import in_parallel, usable_cores
 from mlpgui.training.design import design_network
@@ -19,6 +28,7 @@ from mlpgui.training.presets import LINEAR
 from mlpgui.training.series import Series
 from mlpgui.training.trainer import Plan, Snapshot, Trainer
 
+MOST_NOTES = 5
 FOLD_BYTES = 1 << 30
 """Folds that train at the same time hold no more encoded rows than this between them."""
 
@@ -52,7 +62,7 @@ class Evaluation:
         rivals = f"Always guessing {guess}: {self.blind.text()}."
         if self.linear:
             rivals += f" A linear model: {self.linear.text()}."
-        if self.mode == "training":
+        if self.mode == "training" or score.low == score.high:
             return rivals
         return f"95% interval {score.text(score.low)} to {score.text(score.high)}. {rivals}"
 
@@ -70,7 +80,9 @@ def evaluate_model(
         method = Method("training")
     guess = blind_guess(problem, problem.labelled_rows)
     table = method.test or problem.table
-    return evaluation_of(pooled([predict_and_compare(model, table, None, guess, progress)]), method)
+    predictions = pooled([predict_and_compare(model, table, None, guess, progress)])
+    notes = _test_file_notes(model, method.test, predictions) if method.test else ()
+    return replace(evaluation_of(predictions, method), notes=notes)
 
 
 def evaluate_plan(
@@ -134,6 +146,22 @@ def linear_score(problem: Problem, method: Method, progress: Progress = unwatche
         return evaluate_plan(plan, method, progress).score
     model = Trainer(plan, progress=lambda _: progress(0)).run(progress).model
     return evaluate_model(model, problem, method, lambda _: progress(1)).score
+
+
+def _test_file_notes(model: Model, table: Table, predictions: Predictions) -> tuple[str, ...]:
+    """Whatever in a test file lowers the score through no fault of the network."""
+    novelties = find_novelties(model, table)
+    notes = [*table.notes, *(n.note for n in novelties if n.source.kind == "nominal")]
+    if model.classes and len(rows := predictions.rows[predictions.truth == UNKNOWN_CLASS]):
+        example = shortened(table.column(model.target.names[0]).text(int(rows[0])))
+        notes.insert(
+            0,
+            f"A class that the network never learnt, such as “{example}”, counts as a mistake. "
+            f"Rows with such a class: {len(rows):,}.",
+        )
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES:] = [f"{len(notes) - MOST_NOTES:,} more like these. Predict lists them."]
+    return tuple(f"{table.name}: {note}" for note in notes)
 
 
 def _test(problem: Problem, result: Snapshot, split: Split, progress: Progress) -> Predictions:

@@ -18,6 +18,8 @@ TINY_ROWS = 10
 QUICK_ROWS, QUICK_CELLS = 5000, 500_000
 AUTO_FOLDS, AUTO_PERCENT = 10, 80.0
 
+_DETECT = ReadOptions()
+
 
 @dataclass(frozen=True)
 class Method:
@@ -64,10 +66,23 @@ class Method:
 
 
 def read_test_file(
-    path: Path, problem: Problem, training: ReadOptions, progress: Progress = unwatched
+    path: Path,
+    problem: Problem,
+    training: ReadOptions,
+    progress: Progress = unwatched,
+    *,
+    chosen: ReadOptions = _DETECT,
 ) -> Table:
-    """Read a second file with the training table's types, and refuse it if it cannot be scored."""
-    options = ReadOptions(missing=training.missing, date_order=training.date_order)
+    """Read a second file with the training table's types, and refuse it if it cannot be scored.
+
+    `training` is how the first file was read, and `chosen` the part of that which the user set.
+    """
+    options = ReadOptions(
+        chosen.encoding,
+        decimal=chosen.decimal,
+        missing=training.missing,
+        date_order=training.date_order,
+    )
     used = (*problem.inputs, *problem.targets)
     like = Like(
         {column.name: column.kind for column in used},

@@ -134,9 +134,9 @@ def confusion(predictions: Predictions) -> Floats:
 
 
 def kappa(matrix: Floats) -> float:
-    total = float(matrix.sum()) or 1.0
-    chance = float(matrix.sum(axis=0) @ matrix.sum(axis=1)) / total**2
-    return (float(matrix.trace()) / total - chance) / (1 - chance) if chance < 1 else 1.0
+    shares = matrix / (matrix.sum() or 1.0)
+    chance = float(shares.sum(axis=0) @ shares.sum(axis=1))
+    return (float(shares.trace()) - chance) / (1 - chance) if chance < 1 else 1.0
 
 
 def curves(scores: Floats, positive: Flags, weights: Floats) -> Curves:
@@ -160,7 +160,8 @@ def class_figures(predictions: Predictions) -> list[ClassFigures]:
     for label, (total, claimed) in enumerate(zip(totals, said, strict=True)):
         hits = float(matrix[label, label])
         recall, precision = _ratio(hits, total), _ratio(hits, claimed)
-        spread = total * claimed * (whole - total) * (whole - claimed)
+        actual, named = total / whole, claimed / whole
+        spread = actual * named * (1 - actual) * (1 - named)
         curve = class_curves(predictions, label)
         figures.append(
             ClassFigures(
@@ -169,7 +170,7 @@ def class_figures(predictions: Predictions) -> list[ClassFigures]:
                 _ratio(claimed - hits, whole - total),
                 precision,
                 2 * precision * recall / (precision + recall or 1.0),
-                _ratio(hits * whole - total * claimed, math.sqrt(max(0.0, spread))),
+                _ratio(hits / whole - actual * named, math.sqrt(max(0.0, spread))),
                 float(
                     np.trapezoid(
                         np.append(0, curve.recall), np.append(0, curve.false_positive_rate)

@@ -23,7 +23,7 @@ class Predictions:
 
     A class that the network never learnt is `UNKNOWN_CLASS`, and always counts as a mistake.
     `guesses` holds what would be answered without looking at the inputs, a row for each fit,
-    and `fits` says which fit answered each row.
+    and `fits` says which fit answered each row. `unlabelled` weighs the rows without a target.
     """
 
     names: tuple[str, ...]
@@ -34,7 +34,7 @@ class Predictions:
     weights: Floats
     guesses: Floats
     fits: Integers
-    unlabelled: int = 0
+    unlabelled: float = 0
 
     @property
     def predicted(self) -> Integers:
@@ -59,7 +59,9 @@ def blind_guess(problem: Problem, rows: Integers) -> Floats:
 def _guess(truth: NDArray[Any], weights: Floats, classes: int) -> Floats:
     weights = weights if weights.any() else np.ones(len(weights))
     if not classes:
-        return np.asarray((weights / (weights.sum() or 1.0)) @ truth)
+        # Measured from one of the values, the mean of a constant is exactly that constant.
+        start = truth[:1].sum(axis=0)
+        return np.asarray(start + (weights / (weights.sum() or 1.0)) @ (truth - start))
     totals = np.bincount(truth - UNKNOWN_CLASS, weights, classes + 1)[1:] + 1.0
     return np.asarray(totals / totals.sum())
 
@@ -75,7 +77,8 @@ def predict_and_compare(
     rows = np.arange(table.rows) if rows is None else rows
     targets = [table.column(name).take(rows) for name in model.target.names]
     known = ~np.any([target.missing for target in targets], axis=0)
-    weights = (np.ones(len(rows)) if table.weights is None else table.weights[rows])[known]
+    all_weights = np.ones(len(rows)) if table.weights is None else table.weights[rows]
+    weights = all_weights[known]
     truth: NDArray[Any]
     if model.classes:
         truth = label_positions(targets[0], model.classes)[known]
@@ -90,7 +93,7 @@ def predict_and_compare(
         weights,
         (_guess(truth, weights, len(model.classes)) if guess is None else guess)[None],
         np.zeros(len(truth), np.int32),
-        int(np.count_nonzero(~known)),
+        float(all_weights[~known].sum()),
     )
 
 

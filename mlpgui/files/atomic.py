@@ -11,27 +11,41 @@ from typing import BinaryIO
 from mlpgui.errors import UserError
 
 
+def check_writable(path: Path) -> None:
+    """Names what can be told beforehand, so that long work need not be done in vain."""
+    with _blaming(path):
+        there, folder = path.exists(), Path(os.path.realpath(path)).parent
+        if path.is_dir():
+            raise OSError("it is a folder. Name a file in it")
+        if not there and not folder.is_dir():
+            raise OSError(f"there is no folder {path.parent}. Make it first")
+        if there and not os.access(path, os.W_OK):
+            raise OSError("the file is read-only. Choose another name")
+        if (not there or path.is_file()) and not os.access(folder, os.W_OK):
+            raise OSError(f"the folder {folder} is read-only. Choose another folder")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block has ended without an error."""
+    check_writable(path)
+    with _blaming(path):
+        # A device or a pipe must not be renamed over.
+        special = path.exists() and not path.is_file()
+        with path.open("wb") if special else _beside(Path(os.path.realpath(path))) as file:
+            yield file
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        if path.exists() and not path.is_file():
-            # A device or a pipe must not be renamed over, and a folder fails to open.
-            with path.open("wb") as file:
-                yield file
-        else:
-            with _beside(Path(os.path.realpath(path))) as file:
-                yield file
-    except FileNotFoundError:
-        raise UserError(f"{path.name} cannot be saved: there is no folder {path.parent}.") from None
+        yield
     except OSError as error:
         raise UserError(f"{path.name} cannot be saved: {error.strerror or error}.") from None
 
 
 @contextmanager
 def _beside(path: Path) -> Iterator[BinaryIO]:
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError("the file is read-only")
     draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:

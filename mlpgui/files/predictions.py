@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -110,8 +111,10 @@ def _save_table(table: Table, path: Path, progress: Progress) -> None:
 def check_not_source(path: Path, *sources: Path) -> None:
     """The output leaves out a file's titles, comments and other sheets, so it cannot stand in."""
     for source in sources:
-        if path.is_file() and source.is_file() and path.samefile(source):
-            raise UserError(f"That would replace {source.name}. Give the output another name.")
+        # A file that cannot be reached is reported when it is read or written.
+        with suppress(OSError):
+            if path.is_file() and path.samefile(source):
+                raise UserError(f"That would replace {source.name}. Give the output another name.")
 
 
 def missing_markers(model: Model) -> tuple[str, ...]:
@@ -141,7 +144,7 @@ def _read(
     like = Like(kinds, model.columns, targets, labels)
     # Read as numbers, the identifier 007 would come out as 7, and a long one would lose digits.
     others: dict[str, Kind] = dict.fromkeys(model.columns, "text")
-    # Outside `like`, a placeholder such as "unknown" in a target is a gap instead of an error.
+    # Outside `like`, a target that only holds a placeholder such as "unknown" is no error.
     others |= dict.fromkeys(targets, "numeric")
     others |= dict(options.kinds)
     options = replace(

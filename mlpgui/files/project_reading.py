@@ -195,7 +195,7 @@ class ProjectReader:
             stored["names"].texts(),
             stored["classes"].texts(),
             **arrays,
-            unlabelled=stored["unlabelled"].whole(0),
+            unlabelled=stored["unlabelled"].number(),
         )
         return Evaluation(
             entry["mode"].choice(get_args(Mode)),

@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlpgui.data.encoder import Encoder
+from mlpgui.data.encoder import BLOCK_CELLS, Encoder
 from mlpgui.data.options import DateOrder, ReadOptions
 from mlpgui.data.table import Floats, Integers, Table
 from mlpgui.data.targets import ClassTarget, Target
 from mlpgui.errors import Progress, unwatched
 from mlpgui.network.network import Network
-
-BLOCK_CELLS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,6 +69,13 @@ def text_for(network: Network, settings: Settings) -> str:
     return hidden_text(network.layers[1:-1], partial(usual_activation, settings))
 
 
+def loss_for(settings: Settings, network: Network, classes: tuple[str, ...]) -> str:
+    if settings.loss != "auto":
+        return settings.loss
+    likelihood = classes and network.output.activation in ("softmax", "sigmoid")
+    return "cross-entropy" if likelihood else "mse"
+
+
 def resolve(problem: Problem, network: Network, settings: Settings) -> Settings:
     """The settings with every `auto` filled in. Raises `SettingError` if they cannot train."""
     for setting in CATALOGUE:
@@ -77,10 +84,7 @@ def resolve(problem: Problem, network: Network, settings: Settings) -> Settings:
     size = auto.size_of(problem, sizes[0], sizes[-1])
     chosen: dict[str, Any] = auto.values(size, sizes[1:-1], settings)
     chosen = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
-    if settings.loss == "auto":
-        likelihood = problem.classes and network.output.activation in ("softmax", "sigmoid")
-        chosen["loss"] = "cross-entropy" if likelihood else "mse"
-    resolved = replace(settings, **chosen)
+    resolved = replace(settings, loss=loss_for(settings, network, problem.classes), **chosen)
     _check_combination(problem, network, resolved)
     return resolved
 

@@ -9,7 +9,7 @@ from mlpgui.data.targets import ClassTarget
 from mlpgui.errors import UserError
 from mlpgui.network.model import Model
 from mlpgui.network.network import Network
-from mlpgui.training.design import step_rule
+from mlpgui.training.design import loss_for, step_rule
 from mlpgui.training.engines.base import Engine, Examples, StepRule
 from mlpgui.training.one_step_rows import Row
 from mlpgui.training.settings import Settings
@@ -84,9 +84,7 @@ def trace_step(
     if len(network.layers) > 2 and any(layer.activation == "step" for layer in network.layers):
         obstacle = obstacle or NO_SLOPE
     obstacle = obstacle or ("" if row.has_target else NO_TARGET)
-    if settings.loss == "auto":
-        likelihood = model.classes and network.output.activation in ("softmax", "sigmoid")
-        settings = replace(settings, loss="cross-entropy" if likelihood else "mse")
+    settings = replace(settings, loss=loss_for(settings, network, model.classes))
     rule = replace(step_rule(settings, 1), shuffle=False, dropout=0.0, input_noise=0.0)
     wanted = _wanted(model, row, settings)
     # The row stands twice: first to be learnt from, and then to be only measured.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from mlpgui.data.pacing import part
 from mlpgui.data.problem import Problem
 from mlpgui.data.splits import Split
 from mlpgui.data.table import Floats, Integers
@@ -103,14 +104,12 @@ class Trainer:
         self.settings = settings = resolve(problem, network, plan.settings)
         split = training_rows(problem, settings, rows)
         self._validated = len(split.test) > 0
-        self._model = untrained_model(problem, network, settings, split, lambda s: progress(s / 2))
+        self._model = untrained_model(problem, network, settings, split, part(progress, 0, 0.5))
         if weights is not None:
             self._model = replace(self._model, weights=network.masked(weights))
         if watched is not None and not self._validated:
             split = Split(split.train, labelled(problem, watched))
-        examples = make_examples(
-            problem, self._model, settings, split, lambda s: progress(0.5 + s / 2)
-        )
+        examples = make_examples(problem, self._model, settings, split, part(progress, 0.5, 1))
         rule = step_rule(settings, examples.training)
         self._engine = start_engine(self._model, examples, rule, settings, cores, interrupted)
         self._rows = examples.rows

@@ -26,7 +26,7 @@ SWITCHES: dict[str, tuple[str, Any]] = {
     "-R": ("on_divergence", "stop"),
     "-D": ("schedule", "decay"),
 }
-WITHOUT_EFFECT = ("-A", "-resume", "-output-debug-info", "-do-not-check-capabilities")
+WITHOUT_EFFECT = ("--", "-A", "-resume", "-output-debug-info", "-do-not-check-capabilities")
 WITHOUT_EFFECT_BUT_VALUED = ("-batch-size", "-num-decimal-places")
 
 

@@ -101,7 +101,7 @@ def test_a_row_that_overflows_has_no_answer(predict):
     ("text", "cause"),
     [
         (f"{HEADER}\n{ROW}".replace("colour", "shade"), "rows.csv lacks the column “colour”"),
-        (f"{HEADER}\n{ROW}\n{ROW.replace('51.5', 'big')}", "Line 3, column “size”: “big”"),
+        (f"{HEADER}\n{ROW.replace('51.5', 'big')}", "Line 2, column “size”: “big”"),
     ],
 )
 def test_bad_rows_leave_no_output(text, cause, predict, model, tmp_path):
@@ -146,3 +146,8 @@ def test_export_goes_by_the_ending_and_prints_the_code_for_torch(model, tmp_path
     assert statuses == [0, 0, 2]
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".c", ".json", ".pt"]
     assert "nn.Sequential(" in printed.out and "m.h5" in printed.err
+
+
+def test_an_output_that_cannot_be_reached_is_named(predict, model, tmp_path):
+    status, _, notes = predict(model, f"{HEADER}\n{ROW}", "--out", str(tmp_path / ("x" * 300)))
+    assert status == 2 and "cannot be saved" in notes

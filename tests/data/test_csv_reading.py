@@ -46,6 +46,8 @@ HEADER, BODY = "height,water,state\n", "12.5,3,alive\n7,0,wilted\n9,2,alive\n"
         f"height,water,state,,\n{BODY}",
         HEADER + BODY.replace("\n", ",\n"),
         ",,,\n" + "".join(f",{line}\n" for line in (HEADER + BODY).split()),
+        (HEADER + BODY).replace("\n", ";;\n"),
+        "Trial, May;;\n" * 3 + (HEADER + BODY).replace(",", ";"),
         "sep=:\n" + (HEADER + BODY).replace(",", ":"),
         "".join(f'"{line}"\n' for line in (HEADER + BODY).split()),
         "height\twater\tstate\n12.5\t\t3\talive\n7\t0\twilted\n9\t2\t\talive\n",
@@ -76,6 +78,15 @@ def test_left_out_lines_are_named():
         ("land,2019,2020\nPeru,3.5,4\nMali,2,1\n", ("land", "2019", "2020"), 2),
         (",0,1,2\n0,0.5,0.1,3\n1,0.2,0.7,1\n", ("row", "0", "1", "2"), 2),
         ('"a" "b"\n"1" 0.5 2\n"2" 0.7 4\n', ("row", "a", "b"), 2),
+        ("# x,y,z\n0.5,2,1\n0.7,4,0\n", ("x", "y", "z"), 2),
+        (",0,1\n0,0.5,0.1\n1,0.2,0.7\n", ("row", "0", "1"), 2),
+        ("8.5,unknown,alive\n" + BODY, ("column 1", "column 2", "column 3"), 4),
+        (f"{HEADER}unknown,lost,alive\n{BODY}", ("height", "water", "state"), 4),
+        (
+            "land,a,b\nPeru,1,2\nEl Salvador,3,4\nMali,5,6\nChad,7,8\nNew Zealand,,\n",
+            ("land", "a", "b"),
+            5,
+        ),
         ("a,a,a (2)\n1,2,3\n", ("a", "a (3)", "a (2)"), 1),
         ("% two\n% remarks\n1 2 3\n4 5 7\n", ("column 1", "column 2", "column 3"), 2),
         ("# one, two\n# a, b, c\n# end\n6,8,1\n1,5,0\n", ("column 1", "column 2", "column 3"), 2),
@@ -230,8 +241,10 @@ def test_a_second_file_is_read_like_the_training_table(text, expected):
 
 
 def test_a_second_file_names_a_stray_cell():
+    (note,) = read("code,size\na,1\nb,big\n", MODEL).notes
+    assert note == "Line 3, column “size”: “big” is not a number and is read as missing."
     with pytest.raises(UserError, match="Line 3, column “size”: “big” is not a number"):
-        read("code,size\na,1\nb,big\n", MODEL)
+        read("code,size\na,?\nb,big\n", MODEL)
     with pytest.raises(UserError, match="no header and 6 columns"):
         read("1,2,3,4,5,6\n", MODEL)
 

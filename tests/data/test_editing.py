@@ -20,13 +20,13 @@ def test_edits_keep_the_grid_whole():
     with pytest.raises(UserError, match="name"):
         draft.with_name(0, "b")
     with pytest.raises(UserError, match="20,000 cells"):
-        draft.with_cell(50_000, 0, "1")
+        draft.with_cells(50_000, 0, [["1"]])
 
 
 def test_declared_labels_survive_an_edit():
     text = "@attribute n {2,1,NA}\n@attribute x real\n@attribute d date yyyy\n@data\n"
     original = read_text(text + "1,1.250,2001\nNA,?,?", "t").table
-    draft = draft_of(original).with_cell(0, 0, "3")
+    draft = draft_of(original).with_cells(0, 0, [["3"]])
     table = table_of(draft, "t", original=original)
     assert table.columns[0].labels == ("2", "1", "NA", "3")
     assert [column.kind for column in table.columns] == ["nominal", "numeric", "date"]

@@ -1,6 +1,7 @@
 """A table saved in any form reads back the same, and damage never crashes a reader."""
 
 import gzip
+import json
 import random
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from mlpgui.cli import main
 from mlpgui.data import batches
 from mlpgui.data.reading import read_table, read_text
 from mlpgui.data.roles import assign_roles, make_problem
@@ -118,6 +120,19 @@ def test_every_form_gives_the_same_problem(tmp_path, seed):
             classes = sorted({row[3] for row in rows}, key=str.casefold)
             assert list(problem.classes) == classes, path.read_bytes()
             assert problem.targets[0].values.tolist() == [classes.index(row[3]) for row in rows]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_form_trains_the_same_model(tmp_path, seed):
+    chance, path, model = random.Random(seed), tmp_path / "pots", tmp_path / "model.json"
+    names, rows = random_rows(chance)
+    command = ["train", str(path), "--epochs", "5", "--on-training-set", "--out", str(model)]
+    models = []
+    for _ in range(15):
+        save(chance, path, names, rows)
+        assert main(command) == 0
+        models.append(json.loads(model.read_bytes()) | {"training_file": None})
+        assert models[-1] == models[0], path.read_bytes()
 
 
 def outcome(text):

@@ -112,3 +112,27 @@ def test_inspect_reports_columns_and_obeys_flags(tmp_path, capsys):
     assert "separator semicolon, decimal comma" in capsys.readouterr().out
     assert main(["inspect", str(path), "--type", "size=huge"]) == 2
     assert "“huge”" in capsys.readouterr().err
+
+
+def test_a_target_other_than_the_last_column_is_named():
+    table = table_of(x=NOISE, z=NOISE[::-1], y=[0] * 60)
+    assert "The target is “z”" in " ".join(assign_roles(table).notes)
+    assert not assign_roles(table, RoleChoices(ignored=("y",))).notes
+
+
+def test_too_many_classes_are_refused_and_no_other_column_is_predicted():
+    table = table_of(x=NOISE * 51, z=NOISE[::-1] * 51, y=[f"k{n % 1001}" for n in range(3060)])
+    assert "limit is 1,000 classes" in assign_roles(table).obstacle
+
+
+@pytest.mark.filterwarnings("error")
+def test_targets_and_weights_that_cannot_be_scored_are_refused():
+    assert "limit for a target" in assign_roles(table_of(x=NOISE, y=[1e308, -1e308, 5])).obstacle
+    text = "@attribute x real\n@attribute y real\n@data\n1,2.5,{0}\n3,1,{0}\n2,?,{1}"
+    assert "weight 0" in assign_roles(read_text(text, "t").table).obstacle
+
+
+def test_one_class_of_several_declared_is_no_reason_to_predict_another_column():
+    header = "@attribute x real\n@attribute z real\n@attribute y {a,b}\n@data\n"
+    roles = assign_roles(read_text(header + "1,2.5,a\n3,1,a\n", "t").table)
+    assert "“y” has only one class" in roles.obstacle

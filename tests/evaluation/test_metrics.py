@@ -103,3 +103,23 @@ def test_the_linear_rival_is_as_good_as_least_squares():
     points = np.column_stack([*(column.values for column in problem.inputs), np.ones(120)])
     least = np.sqrt(np.linalg.lstsq(points, problem.targets[0].values)[1][0] / 120)
     assert linear_score(problem, Method("training")).value == pytest.approx(least, rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1e300, 1e-300])
+def test_the_unit_of_row_weights_does_not_matter(unit):
+    answers = np.random.default_rng(0).dirichlet(np.ones(2), 30)
+    plain = made(np.arange(30) % 2, answers, ("a", "b"))
+    scaled = replace(plain, weights=plain.weights * unit)
+    own, expected = (
+        (metrics.kappa(metrics.confusion(p)), metrics.class_figures(p)[0].mcc)
+        for p in (scaled, plain)
+    )
+    assert own == pytest.approx(expected)
+
+
+def test_rows_without_a_target_are_counted_by_weight_and_a_constant_is_guessed_exactly():
+    problem = problem_of(np.arange(12)[:, None], [np.nan, *[0.7] * 11], None, np.arange(12) + 2.5)
+    predictions = evaluate_plan(plan_for(problem, epochs=1), Method("cv", 3)).predictions
+    assert predictions.unlabelled == 2.5
+    assert np.isnan(metrics.errors(predictions).relative_mae)

@@ -26,6 +26,7 @@ SAVED_OTHERWISE = {
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", " , "),
     "markers": CLEAN.replace("38,,", "38,NA,").replace(",,teal,,", ",?,teal,N/A,"),
+    "stray word": CLEAN.replace("38,,", "38,heavy,"),
     "own marker": CLEAN.replace("38,,", "38,-999.0,"),
     "reversed": "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.splitlines()),
     "upper header": CLEAN.replace("size,gappy", "SIZE,Gappy"),
@@ -36,7 +37,7 @@ SAVED_OTHERWISE = {
 }
 REFUSED = {
     "column “colour”": CLEAN.replace("colour", "shade"),
-    "Row 2, column “size”: “heavy”": CLEAN.replace("38", "heavy"),
+    "Row 1, column “constant”: “heavy”": CLEAN.replace(",7,", ",heavy,"),
     "“1,250” is not a plain number": CLEAN.replace("1250", '"1,250"'),
     "could mark thousands": CLEAN.replace(",", "\t").replace("1250", "1,250"),
     "is not a date": CLEAN.replace("2022-03-04", "3/24/2022"),
