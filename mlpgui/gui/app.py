@@ -68,7 +68,7 @@ def launch(file: Path | None) -> int:
     sys.excepthook = lambda _kind, error, _trace: window.bench.report(error)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: app.exit(0))
-    window.show()
+    window.show_on_screen()
     window.saver.offer_recovery()
     if file:
         window.opener.open(file)

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QGuiApplication
@@ -12,8 +13,10 @@ from mlpgui.data.pacing import yielding
 from mlpgui.data.table import Column
 from mlpgui.errors import Progress
 from mlpgui.gui.text import tr
-from mlpgui.gui.views.row_table import RowTable
 from mlpgui.gui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from mlpgui.gui.views.row_table import RowTable
 
 INSTANT_CELLS, MOST_CELLS = 5000, 2_000_000
 
@@ -27,7 +30,7 @@ def copied_block() -> list[list[str]]:
     return [cells or [""] for cells in csv.reader(io.StringIO(text, newline=None), "excel-tab")]
 
 
-def copy_cells(bench: Workbench, table: RowTable, *, everything: bool = False) -> None:
+def copy_cells(bench: Workbench, table: "RowTable", *, everything: bool = False) -> None:
     """Whole columns go with their names."""
     rows = table.rows
     down, across = (

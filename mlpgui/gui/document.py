@@ -51,6 +51,7 @@ class Document(QObject):
         self.held_evaluation: Evaluation | None = None
         self.typing_errors: dict[str, str] = {}
         self.path: Path | None = None
+        self.test_files: set[Path] = set()
         self.revision = self._saved_revision = self.saves = 0
         self.undo_steps: list[Step] = []
         self.redo_steps: list[Step] = []

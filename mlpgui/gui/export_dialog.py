@@ -33,7 +33,8 @@ def data_files(document: Document) -> set[Path]:
         *(step.design for step in document.undo_steps),
         *(run.design for run in document.runs),
     ]
-    return {design.data.path for design in designs if design.data and design.data.path}
+    paths = {design.data.path for design in designs if design.data and design.data.path}
+    return paths | document.test_files
 
 
 class ExportDialog(QDialog):
@@ -128,10 +129,11 @@ class ExportDialog(QDialog):
         code = kind.code_for(model)
         offers = [Offer(tr("Copy the loading code"), partial(_copy, code))] if code else []
         words = tr("Exported the network to {}.").format(path)
-        if bench.training.active and (snapshot := bench.document.snapshot):
-            words += " " + tr("It has the weights of epoch {:,}.").format(
-                snapshot.course.epoch if bench.document.rewound is None else bench.document.rewound
-            )
+        epoch = bench.document.rewound
+        if epoch is None and bench.training.active and (snapshot := bench.document.snapshot):
+            epoch = snapshot.course.epoch
+        if epoch is not None:
+            words += " " + tr("It has the weights of epoch {:,}.").format(epoch)
         bench.tasks.start(
             f"write-{path}",
             tr("Exporting {}").format(path.name),

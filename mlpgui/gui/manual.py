@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QTextCursor, QTextDocument, QTextImageFormat
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextImageFormat
 from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from mlpgui import __version__
@@ -53,7 +53,7 @@ class Manual(QDialog):
 
     def _show(self, number: int) -> None:
         self.page.setMarkdown(_text(self._pages[number]))
-        _tidy(self.page.document())
+        _tidy(self.page.document(), self.devicePixelRatioF())
 
     def _follow(self, link: QUrl) -> None:
         names = [page.name for page in self._pages]
@@ -90,8 +90,8 @@ def _text(page: Path) -> str:
     return page.read_text(encoding="utf-8")
 
 
-def _tidy(document: QTextDocument) -> None:
-    """Qt shows pictures at their full size, and sets headings tight against the text above."""
+def _tidy(document: QTextDocument, pixel_ratio: float) -> None:
+    """Qt shows pictures at full size or scales them roughly, and sets headings too tight."""
     block = document.begin()
     while block.isValid():
         cursor, spacing = QTextCursor(block), block.blockFormat()
@@ -102,6 +102,12 @@ def _tidy(document: QTextDocument) -> None:
             if run.format.isImageFormat():
                 picture: QTextImageFormat = run.format.toImageFormat()
                 picture.setWidth(PICTURE_WIDTH)
+                image = QImage(str(bundled("docs") / picture.name())).scaledToWidth(
+                    round(PICTURE_WIDTH * pixel_ratio), Qt.TransformationMode.SmoothTransformation
+                )
+                document.addResource(
+                    QTextDocument.ResourceType.ImageResource, QUrl(picture.name()), image
+                )
                 cursor.setPosition(block.position() + run.start)
                 cursor.movePosition(
                     QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor

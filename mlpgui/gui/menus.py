@@ -84,7 +84,7 @@ class Menus(QObject):
         if isinstance(field := QApplication.focusWidget(), QLineEdit) and field.isModified():
             field.editingFinished.emit()
         if command.key in ("start", "step", "reset"):
-            self._window.clear_error()
+            self._window.clear_message()
         with self._bench.explaining():
             command.run()
 
@@ -146,6 +146,7 @@ class Menus(QObject):
         ):
             drop = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
             drop.setText(f"{self.submenus[key].title()} ▾")
+            drop.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             drop.setMenu(self.submenus[key])
             describe(drop, self.submenus[key].title(), explanation)
             bar.addWidget(drop)

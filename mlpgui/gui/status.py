@@ -1,5 +1,7 @@
 """The status bar: how far training has come, the engine, and any other long work."""
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from mlpgui.gui.text import duration, tr
@@ -7,6 +9,7 @@ from mlpgui.gui.widgets import Elided, flat_button, holding, label, row
 from mlpgui.gui.workbench import Workbench
 
 BAR_STEPS = 200
+COPIED_MILLISECONDS = 2500
 
 
 def _bar(name: str) -> QProgressBar:
@@ -31,6 +34,12 @@ class StatusBar(QStatusBar):
         self.engine = label("", "muted")
         self.addWidget(self.progress)
         self.addWidget(self.words, 1)
+        self.copied = label(tr("Copied to the clipboard"), "strong")
+        self.addPermanentWidget(self.copied)
+        self.copied.hide()
+        self._copied_timer = QTimer(self, interval=COPIED_MILLISECONDS, singleShot=True)
+        self._copied_timer.timeout.connect(self.copied.hide)
+        QGuiApplication.clipboard().dataChanged.connect(self._confirm_copy)
         self.addPermanentWidget(self.task)
         self.addPermanentWidget(self.engine)
         self._task_key = ""
@@ -64,7 +73,8 @@ class StatusBar(QStatusBar):
                 f"{snapshot.explanation} {tr('Training took {}.').format(duration(snapshot.seconds))}"
             )
         else:
-            ready = self._bench.document.design.problem is not None
+            design = self._bench.document.design
+            ready = design.problem is not None and design.obstacle is None
             self.words.setText(tr("Ready. Press Start, or F5.") if ready else "")
 
     def _refresh_task(self) -> None:
@@ -74,6 +84,11 @@ class StatusBar(QStatusBar):
             self._task_key = titled[-1].key
             self.task_title.setText(titled[-1].title[:60])
             self.task_progress.setValue(round(titled[-1].share * BAR_STEPS))
+
+    def _confirm_copy(self) -> None:
+        if self.isActiveWindow():
+            self.copied.show()
+            self._copied_timer.start()
 
     def _cancel(self) -> None:
         self._bench.tasks.cancel(self._task_key)

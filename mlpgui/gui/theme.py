@@ -15,7 +15,10 @@ from mlpgui.bundled import bundled
 
 @dataclass(frozen=True)
 class Colours:
-    """Weights are blue and orange, and classes follow Okabe and Ito, for colour-blind eyes."""
+    """Weights are blue and orange, and classes follow Okabe and Ito, for colour-blind eyes.
+
+    The first class is orange and the second blue, as a single output unit's low and high are.
+    """
 
     window: str
     paper: str
@@ -37,7 +40,7 @@ class Colours:
         return QColor.fromHsvF(index * 0.618034 % 1, 0.45 + index % 3 * 0.2, 0.85 - index % 2 * 0.2)
 
 
-_CLASSES = ("#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9B800", "#8C8C8C")
+_CLASSES = ("#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#C9B800", "#8C8C8C")
 LIGHT = Colours(
     window="#F3F4F6",
     paper="#FFFFFF",
@@ -51,7 +54,7 @@ LIGHT = Colours(
     error_tint="#FCE9E7",
     positive="#1769C2",
     negative="#E06C00",
-    classes=("#0072B2", *_CLASSES),
+    classes=("#E69F00", "#0072B2", *_CLASSES),
 )
 DARK = Colours(
     window="#22262E",
@@ -66,7 +69,7 @@ DARK = Colours(
     error_tint="#46262A",
     positive="#58A6FF",
     negative="#FF9E40",
-    classes=("#3D8FE0", *_CLASSES),
+    classes=("#E69F00", "#3D8FE0", *_CLASSES),
 )
 
 STYLE = """
@@ -95,7 +98,22 @@ QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; background: {paper}
 QTabBar::tab {{ padding: 6px 12px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover, QTabBar::tab:selected:focus {{ color: {accent}; }}
+QMenu {{ background: {paper}; border: 1px solid {grip}; padding: 3px; }}
+QMenu::item {{ padding: 4px 22px; }}
+QMenu::item:selected {{ background: {tint}; color: {text}; }}
+QMenu::item:disabled {{ color: {grip}; }}
+QMenu::separator {{ height: 1px; background: {line}; margin: 3px 6px; }}
 QSplitter::handle, QFrame#rule {{ background: {line}; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{ background: {grip}; border-radius: 3px; margin: 3px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; }}
+QScrollBar::handle:hover {{ background: {muted}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QAbstractScrollArea::corner {{ border: 0; }}
 QStatusBar {{ border-top: 1px solid {line}; }}
 QStatusBar::item {{ border: 0; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {line}; }}
@@ -109,7 +127,7 @@ QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {{
     width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px; }}
 QHeaderView {{ background: {paper}; }}
 QTableCornerButton::section {{ background: {window}; border: 0; }}
-QTreeView::item {{ padding: 2px 0; }}
+QTreeView::item {{ padding: 2px 1px; }}
 QTableView, QTreeView {{ border: 0; gridline-color: {line}; }}
 QToolTip {{ background: {paper}; color: {text}; border: 1px solid {line}; padding: 3px; }}
 """
@@ -136,7 +154,8 @@ class Theme(QObject):
             return
         app.setStyle("Fusion")
         app.setPalette(_palette(colours))
-        app.setStyleSheet(STYLE.format(**asdict(colours)))
+        grip = blend(colours.line, colours.muted, 0.4).name()
+        app.setStyleSheet(STYLE.format(grip=grip, **asdict(colours)))
         self.changed.emit()
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMargins, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -18,14 +18,16 @@ from mlpgui.gui.panels.side import SidePane
 from mlpgui.gui.panels.welcome import WelcomePane
 from mlpgui.gui.saving import Saver
 from mlpgui.gui.status import StatusBar
+from mlpgui.gui.tab_order import move_focus
 from mlpgui.gui.tabs import LOWER_TABS, UPPER_TABS, Tabs
 from mlpgui.gui.text import tr
 from mlpgui.gui.theme import icon
 from mlpgui.gui.views.pictures import Picture
-from mlpgui.gui.widgets import column, holding, scrolling
+from mlpgui.gui.widgets import column, flat_button, holding, scrolling
 from mlpgui.gui.workbench import Workbench
 
 FIRST_SIZE = 1366, 768
+FRAME = QMargins(4, 32, 4, 4)
 
 
 class MainWindow(QMainWindow):
@@ -40,9 +42,14 @@ class MainWindow(QMainWindow):
         self.welcome = WelcomePane(bench, self.opener)
         self.upper_tabs = Tabs(bench, UPPER_TABS, tr("Views of the network and the data"))
         self.lower_tabs = Tabs(bench, LOWER_TABS, tr("Views of the run"))
-        self.score = ScoreLine(bench)
-        self.lower_tabs.setCornerWidget(self.score)
+        self.enlarge = flat_button(
+            tr("Enlarge"),
+            tr("Give these tabs the diagram's room too, or give it back."),
+            lambda: self._set_enlarged(not self.upper_tabs.isHidden()),
+        )
+        self.score = ScoreLine(bench, self.lower_tabs, self.enlarge)
         self._arrange()
+        self._set_enlarged(False)
         self.menus = Menus(self)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -61,9 +68,20 @@ class MainWindow(QMainWindow):
         )
         self._refresh()
 
+    def show_on_screen(self) -> None:
+        """On a small screen the usual size would push the status bar out of sight."""
+        room = self.screen().availableSize().shrunkBy(FRAME)
+        if self.width() > room.width() or self.height() > room.height():
+            self.resize(self.size().boundedTo(room))
+            self.showMaximized()
+        else:
+            self.show()
+
     def show_tab(self, key: str) -> None:
         if key in self.lower_tabs.keys and self.upper_tabs.current.tall:
             self.upper_tabs.setCurrentIndex(0)
+        if key in self.upper_tabs.keys:
+            self._set_enlarged(False)
         tabs = self.upper_tabs if key in self.upper_tabs.keys else self.lower_tabs
         tabs.setCurrentIndex(tabs.keys.index(key))
 
@@ -80,9 +98,13 @@ class MainWindow(QMainWindow):
         else:
             self.opener.paste()
 
-    def clear_error(self) -> None:
-        if self.banner.message and self.banner.message.is_error:
+    def clear_message(self) -> None:
+        """A notice that still offers something stays."""
+        if (message := self.banner.message) and (message.is_error or not message.offers):
             self.banner.announce(None)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards=forwards) or super().focusNextPrevChild(forwards)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -130,11 +152,16 @@ class MainWindow(QMainWindow):
         page.setStretch(2, 1)
         self.setCentralWidget(holding(page))
         self.resize(*FIRST_SIZE)
+        self.welcome.open_button.setFocus()
         preferences = QSettings()
         restorers = {name: splitter.restoreState for name, splitter in self._splitters.items()}
         for name, restore in (restorers | {"geometry": self.restoreGeometry}).items():
             if isinstance(stored := preferences.value(name), QByteArray):
                 restore(stored)
+
+    def _set_enlarged(self, enlarged: bool) -> None:
+        self.upper_tabs.setHidden(enlarged)
+        self.enlarge.setText("▾" if enlarged else "▴")
 
     def _refresh(self) -> None:
         document = self.bench.document

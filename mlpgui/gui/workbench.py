@@ -54,7 +54,11 @@ class Workbench(QObject):
     def begin(self, name: str, design: Design) -> None:
         """Put new work on screen. The earlier work stays in the runs and the undo stack."""
         self.announced.emit(None)
+        # Their curves would only puzzle beside those of other data.
+        for run in self.document.runs:
+            run.overlaid = False
         self.document.begin(name, design)
+        self.document.runs_changed.emit()
         self.tab_wanted.emit("network" if design.model or not design.data else "data")
 
     def load(self, project: Project) -> None:
@@ -108,7 +112,11 @@ class Workbench(QObject):
             self.report(error)
 
     def close(self) -> None:
+        """Files that the user asked for are written to the end."""
         self.training.close()
+        for task in self.tasks.active:
+            if task.key.startswith("write-"):
+                task.thread.join()
         self.tasks.close()
         self.warm_up.close()
 

@@ -149,7 +149,7 @@ def test_training_goes_on_from_an_edit_but_the_folds_start_afresh(app, diagram):
     np.testing.assert_array_equal(run.snapshot.frames.values[0], edited)
     assert weight(run.snapshot.model, EDGE) == 0
     assert run.snapshot.losses.values[0, 0] < 0.8 * run.evaluation.curve.values[0, 0]
-    app.click("Rewire")
+    app.click("Reset wiring")
     assert app.document.design.network.is_chain
 
 
@@ -217,7 +217,7 @@ def test_the_boundary_is_drawn_and_takes_new_points(app):
         colour = image.pixelColor(at * 3)
         return colour.blue() - colour.red()
 
-    assert leaning(0, 0.05) > 0 > leaning(-0.9, -0.9)
+    assert leaning(0, 0.05) < 0 < leaning(-0.9, -0.9)
     assert len(app.tab("boundary").diagram.maps[1]) == 4
     app.choose("Add points", "Add B")
     QTest.mouseClick(

@@ -167,6 +167,7 @@ def test_worksheets_save_with_and_without_answers(app, tmp_path):
     for entry, name in ((0, "key.html"), (1, "blank.html"), (1, "blank.pdf")):
         app.answer_file_dialog(tmp_path / name)
         pane.sheet.menu().actions()[entry].trigger()
+        app.settle()
         assert app.message == f"Saved {name}."
     key, blank = ((tmp_path / n).read_text(encoding="utf-8") for n in ("key.html", "blank.html"))
     assert "(1.66, 0.32)" in key and "1.66" not in blank
@@ -178,5 +179,6 @@ def test_worksheets_save_with_and_without_answers(app, tmp_path):
     app.settle()
     app.answer_file_dialog(tmp_path / "other.html")
     pane.sheet.menu().actions()[1].trigger()
+    app.settle()
     picture = blank.partition("<img")[2].partition(">")[0]
     assert picture in (tmp_path / "other.html").read_text(encoding="utf-8")

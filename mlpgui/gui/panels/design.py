@@ -19,6 +19,7 @@ from mlpgui.gui.widgets import (
     label,
     row,
     say,
+    set_look,
 )
 from mlpgui.gui.workbench import Pane, Workbench
 from mlpgui.training.catalogue import SETTINGS
@@ -70,10 +71,11 @@ class DesignPane(Pane):
             form, self.document, tr("Hidden layers"), explanation, self._type_hidden, each_key=True
         )
         self.summary = label("", "muted", wrap=True)
+        self.widening = label("", "muted", wrap=True)
         undo_edits = flat_button(
-            tr("Rewire"),
+            tr("Reset wiring"),
             tr("Connect every layer fully again."),
-            lambda: self.document.edit(tr("Rewire"), drawn=None),
+            lambda: self.document.edit(tr("Reset wiring"), drawn=None),
         )
         self.edited = holding(row(label(tr("Edited by hand"), "strong"), STRETCH, undo_edits))
         self.find_button = button(
@@ -86,6 +88,7 @@ class DesignPane(Pane):
                 label(tr("NETWORK"), "heading"),
                 form,
                 self.summary,
+                self.widening,
                 self.edited,
                 row(self.find_button, STRETCH),
                 spacing=5,
@@ -134,6 +137,9 @@ class DesignPane(Pane):
             design.settings.hidden, problem=str(obstacle) if about_layers else ""
         )
         say(self.summary, network.summary() if network else "")
+        widened = data and network and network.sizes[0] > len(data.roles.inputs)
+        words = tr("A column of labels, or with gaps, can take several input units.")
+        say(self.widening, words if widened else "")
         self.edited.setVisible(design.drawn is not None)
         self.preset.offer(
             {key: tr(title) for key, title in PRESET_TITLES.items()}, design.settings.preset
@@ -148,6 +154,8 @@ class DesignPane(Pane):
         if obstacle and elsewhere and self.more.is_open:
             self.settings.reveal(obstacle.setting)
         say(self.obstacle, str(obstacle) if elsewhere and not self.more.is_open else "")
+        # Weights set by hand make a network that works, even if it cannot be trained.
+        set_look(self.obstacle, "muted" if design.held else "error")
 
     def _refresh_data(self) -> None:
         design = self.document.design
@@ -201,7 +209,7 @@ class DesignPane(Pane):
             text = tr(
                 "Only the rate, momentum and epochs change during a run. The rest waits for the next one."
             )
-        elif design.held and design.data and not run:
+        elif design.held and design.data and not run and design.obstacle is None:
             text = tr("Training will start from the weights on screen.")
         if text != self.hint.text() or not text:
             say(self.hint, text)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from mlpgui.errors import UserError
@@ -13,6 +14,8 @@ from mlpgui.gui.text import editable, tip, tr, typed
 from mlpgui.gui.widgets import Choice, describe, label, say, set_look
 from mlpgui.training.catalogue import Setting
 from mlpgui.training.settings import Settings
+
+Keys = QKeySequence.StandardKey
 
 
 class Form(QWidget):
@@ -52,6 +55,21 @@ class Field:
         say(self.message, problem if visible else "")
 
 
+class _Line(QLineEdit):
+    """Once its text has been taken, Undo and Redo are the window's and no longer its own."""
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and not self.isModified()
+            and self.property("look") != "error"
+            and any(map(event.matches, (Keys.Undo, Keys.Redo)))
+        ):
+            return False
+        return super().event(event)
+
+
 class TypedField(Field):
     """Text that `accept` takes or refuses with a `UserError`. Refused text stays, and blocks Start."""
 
@@ -65,7 +83,7 @@ class TypedField(Field):
         *,
         each_key: bool = False,
     ) -> None:
-        self.line = QLineEdit()
+        self.line = _Line()
         super().__init__(form, title, explanation, self.line)
         self._document, self._accept, self._name = document, accept, title
         self._value: str | None = None

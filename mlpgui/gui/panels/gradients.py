@@ -20,7 +20,7 @@ class GradientsPane(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.plot = EpochPlot(tr("Gradients"))
-        self.plot.log = True
+        self.plot.log, self.plot.picture_title = True, tr("RMS gradient")
         self.plot.scrubbed.connect(lambda epoch: self.document.rewind(round(epoch)))
         caption = Elided("muted")
         caption.setText(

@@ -1,6 +1,6 @@
 """The Selected panel, which shows a unit, a connection or several parts."""
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from mlpgui.gui.text import tr
 from mlpgui.gui.widgets import column, label, placeholder
@@ -11,7 +11,7 @@ from mlpgui.network.edits import Unit
 class InspectorPane(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(
             placeholder(tr("Click a unit or a connection in the diagram to look inside it."))
         )

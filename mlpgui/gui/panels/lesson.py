@@ -61,8 +61,6 @@ def open_lesson(bench: Workbench, path: Path) -> None:
 
 
 def _put_on_screen(bench: Workbench, name: str, design: Design, set_up: SetUp) -> None:
-    for run in bench.document.runs:
-        run.overlaid &= run.design.lesson is None
     bench.begin(name, design)
     bench.document.select_row(set_up.row)
     for tab in set_up.tabs:

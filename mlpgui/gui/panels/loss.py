@@ -10,7 +10,7 @@ from mlpgui.gui.views.epoch_plot import Curve, EpochPlot
 from mlpgui.gui.widgets import STRETCH, Elided, button, column, describe, holding, placeholder, row
 from mlpgui.gui.workbench import Pane, Workbench
 from mlpgui.training.catalogue import SETTINGS
-from mlpgui.training.trainer import describe_changes
+from mlpgui.training.trainer import Snapshot, describe_changes
 
 
 class LossPane(Pane):
@@ -60,6 +60,9 @@ class LossPane(Pane):
         others = [r for r in document.runs if r.overlaid and r is not run and r.snapshot]
         self._pages.setCurrentIndex(int(run is not None or bool(others)))
         curves = self._own_curves(run, named=bool(others)) if run else []
+        kinds = {_loss_title(r.snapshot) for r in (run, *others) if r and r.snapshot}
+        mixed = len(kinds) > 1
+        self.plot.picture_title = kinds.pop() if len(kinds) == 1 else tr("loss")
         for at, other in enumerate(others):
             assert other.snapshot is not None
             losses = other.snapshot.losses
@@ -75,8 +78,10 @@ class LossPane(Pane):
             if snapshot.course.ending is None:
                 last = max(last, _horizon(snapshot.course.epoch, snapshot.course.last_epoch))
             caption = tr("{} by epoch. Drag along the plot to rewind.").format(
-                tr(SETTINGS["loss"].choices[snapshot.settings.loss])
+                _loss_title(snapshot)
             )
+        if mixed:
+            caption = tr("These runs use different losses, so compare shapes and not heights.")
         if document.rewound is not None:
             caption = tr("Showing epoch {:,}").format(document.rewound)
         self.caption.setText(caption)
@@ -117,6 +122,10 @@ class LossPane(Pane):
         self._keep()
         with self.bench.explaining():
             self.bench.training.start_new()
+
+
+def _loss_title(snapshot: Snapshot) -> str:
+    return tr(SETTINGS["loss"].choices[snapshot.settings.loss])
 
 
 def _horizon(epoch: int, last_epoch: int) -> int:

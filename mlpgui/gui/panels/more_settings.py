@@ -28,7 +28,7 @@ class MoreSettings(Pane):
             tr("Testing"), tr("Which rows the score is measured on."), lambda: TestingForm(bench)
         )
         first, *others = self.groups.values()
-        self.setLayout(column(first, self.testing, *others, spacing=2))
+        self.setLayout(column(self.testing, first, *others, spacing=2))
         first.set_open(True)
         self.follow(self._refresh, self.document.changed)
 

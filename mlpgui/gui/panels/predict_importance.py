@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from mlpgui.data.table import Integers, Table
 from mlpgui.errors import Progress
@@ -70,7 +70,7 @@ class ImportancePage(Pane):
             tr("Copy figures"), tr("Copy the ranking for a spreadsheet."), self._copy
         )
         self.waiting = placeholder("")
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.waiting)
         result = column(self.words, self.measure, self.chart, spacing=10)
         result.setStretch(2, 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QStackedWidget, QWidget
 
 from mlpgui.data.table import Floats, Table
 from mlpgui.errors import Progress
@@ -140,7 +140,7 @@ class ResultsPane(Pane):
             "misses": holding(row(self.fit, self.residuals)),
             "text": self.text,
         }
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         for page in self._details.values():
             self._stack.addWidget(page)
         self.copy = button(

@@ -3,18 +3,18 @@
 import math
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
     QMenu,
-    QStackedLayout,
+    QStackedWidget,
     QTreeWidget,
     QTreeWidgetItem,
 )
 
-from mlpgui.data.csv_writer import defused
 from mlpgui.files.project import Run
+from mlpgui.gui.clipboard import copy_lines
 from mlpgui.gui.repeats import repeat
 from mlpgui.gui.run_names import run_facts
 from mlpgui.gui.text import count, tip, tr
@@ -43,7 +43,7 @@ class _Item(QTreeWidgetItem):
     def _rank(self, by: int) -> float:
         if by == SCORE:
             return self.run.evaluation.score.error if self.run.evaluation else math.inf
-        return int(self.text(by) or 0)
+        return float(self.text(by) or 0)
 
 
 class RunsPane(Pane):
@@ -89,7 +89,7 @@ class RunsPane(Pane):
         )
         heading = row(label(tr("RUNS"), "heading"), STRETCH, self.repeat, self.copy, spacing=0)
         heading.setContentsMargins(12, 6, 6, 0)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(placeholder(tr("Each run will be listed here with its score.")))
         self._pages.addWidget(tree)
         layout = column(heading, self._pages, spacing=4)
@@ -101,10 +101,7 @@ class RunsPane(Pane):
         items = [self.tree.topLevelItem(at) for at in range(self.tree.topLevelItemCount())]
         facts = [run_facts(item.run) for item in items if isinstance(item, _Item)]
         lines = [list(facts[0]), *(list(fact.values()) for fact in facts)] if facts else []
-        text = "".join(
-            "\t".join(defused(" ".join(cell.split())) for cell in line) + "\n" for line in lines
-        )
-        QGuiApplication.clipboard().setText(text)
+        copy_lines([" ".join(cell.split()) for cell in line] for line in lines)
 
     def _refresh(self) -> None:
         document, tree = self.document, self.tree
@@ -148,11 +145,13 @@ class RunsPane(Pane):
         )
         font = self.tree.font()
         font.setBold(run is self.document.run)
-        for at, text in enumerate((str(number), run.name, str(run.design.settings.seed), score)):
+        for at, text in enumerate((f"{number}. ", run.name, str(run.design.settings.seed), score)):
             item.setText(at, text)
             item.setToolTip(at, facts)
-            item.setFont(at, font)
-            item.setForeground(at, QColor(theme.colours.muted if elsewhere else theme.colours.text))
+            # The number must not read as a part of a name such as 2,4.
+            faint = elsewhere or at == NUMBER
+            item.setFont(at, self.tree.font() if at == NUMBER else font)
+            item.setForeground(at, QColor(theme.colours.muted if faint else theme.colours.text))
         item.setCheckState(
             NUMBER, Qt.CheckState.Checked if run.overlaid else Qt.CheckState.Unchecked
         )

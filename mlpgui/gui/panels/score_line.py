@@ -1,34 +1,46 @@
 """The score in a few words, always in sight beside the lower tabs."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from mlpgui.gui.text import tip, tr
 from mlpgui.gui.widgets import Elided, row
 from mlpgui.gui.workbench import Pane, Workbench
 
-TABS_CHARACTERS = 50
-
 
 class ScoreLine(Pane):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, tabs: QTabWidget, beside: QWidget) -> None:
         super().__init__(bench)
+        self._tabs = tabs
         self.words = Elided("strong")
         self.words.setAccessibleName(tr("Score"))
         self.words.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        layout = row(self.words)
-        layout.setContentsMargins(0, 0, 10, 6)
+        layout = row(self.words, beside, spacing=2)
+        layout.setContentsMargins(0, 0, 2, 1)
         self.setLayout(layout)
+        tabs.setCornerWidget(self)
+        self._rewound = False
         self.follow(self._refresh, self.document.scored)
+        self.follow(self._follow_rewinding, self.document.moved)
+
+    def sizeHint(self) -> QSize:
+        """The tabs' titles come first."""
+        room = self._tabs.width() - self._tabs.tabBar().sizeHint().width()
+        wanted = super().sizeHint()
+        return QSize(max(0, min(room, wanted.width())), wanted.height())
+
+    def _follow_rewinding(self) -> None:
+        if self._rewound != (self.document.rewound is not None):
+            self._refresh()
 
     def _refresh(self) -> None:
         evaluation, run = self.document.evaluation, self.document.run
-        testing = self.bench.scoring.is_scoring(run) and not self.bench.training.active
-        self.words.setText(
-            evaluation.headline() if evaluation else tr("Testing…") if testing else ""
-        )
+        self._rewound = self.document.rewound is not None
+        if evaluation:
+            words = (tr("At the end: {}") if self._rewound else "{}").format(evaluation.headline())
+        else:
+            testing = self.bench.scoring.is_scoring(run) and not self.bench.training.active
+            words = tr("Testing…") if testing else ""
+        self.words.setText(words)
         self.setToolTip(tip(evaluation.context()) if evaluation else "")
-        if (tabs := self.parentWidget()) is not None:
-            self.setMaximumWidth(
-                max(120, tabs.width() - self.fontMetrics().averageCharWidth() * TABS_CHARACTERS)
-            )
-            tabs.updateGeometry()
+        self._tabs.updateGeometry()

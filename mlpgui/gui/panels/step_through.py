@@ -21,7 +21,7 @@ from mlpgui.files.worksheet_math import Inks
 from mlpgui.files.worksheet_page import Detail
 from mlpgui.gui.dialogs import choose_destination
 from mlpgui.gui.panels.step_through_row import RowBar
-from mlpgui.gui.panels.step_through_sheet import save_worksheet
+from mlpgui.gui.panels.step_through_sheet import worksheet_writer
 from mlpgui.gui.text import tr
 from mlpgui.gui.theme import theme
 from mlpgui.gui.views.diagram.scene import Overlay
@@ -284,9 +284,12 @@ class StepThroughPane(Pane):
         kinds = {".pdf": tr("PDF document"), ".html": tr("Web page")}
         stem = tr("worksheet-answers") if answers else tr("worksheet")
         if step and (path := choose_destination(self, tr("Save worksheet"), stem, kinds)):
-            with self.bench.explaining():
-                save_worksheet(path, step, title, remark, answers=answers)
-                self.bench.tell(tr("Saved {}.").format(path.name))
+            self.bench.tasks.start(
+                f"write-{path}",
+                tr("Saving {}").format(path.name),
+                worksheet_writer(path, step, title, remark, answers=answers),
+                lambda _: self.bench.tell(tr("Saved {}.").format(path.name)),
+            )
 
 
 def _detail(step: OneStep, stage: Stage, chosen: Unit | None) -> Detail:

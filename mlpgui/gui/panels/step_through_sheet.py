@@ -1,11 +1,12 @@
 """Saves a step as a worksheet, with its diagram, as a PDF or as one self-contained web page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
-from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import QFont, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
+from mlpgui.errors import Progress
 from mlpgui.files.atomic import replacing
 from mlpgui.files.worksheet import TEXT_POINTS, web_page, worksheet_sections
 from mlpgui.gui.text import tr
@@ -19,25 +20,42 @@ MARGIN_MILLIMETRES, GAP = 16, 14
 SCREEN_DPI = 96
 
 
-def save_worksheet(path: Path, step: OneStep, title: str, remark: str, *, answers: bool) -> None:
+def worksheet_writer(
+    path: Path, step: OneStep, title: str, remark: str, *, answers: bool
+) -> Callable[[Progress], None]:
+    """Draws the diagrams now. The rest needs no widget, and Qt allows it on any thread."""
     pictures = [_picture(step.model, None)]
     if answers and step.update:
         values = dict(enumerate(step.update.again.values))
         pictures.append(_picture(step.update.model, Overlay(values, tr("After the step."))))
-    sections = worksheet_sections(step, title, remark, pictures, answers=answers)
-    is_web_page = path.suffix.lower() in (".html", ".htm")
-    content = web_page(title, sections).encode() if is_web_page else _pdf(title, sections)
-    with replacing(path) as file:
-        file.write(content)
+
+    def write(progress: Progress) -> None:
+        sources = [_data_url(picture) for picture in pictures]
+        sections = worksheet_sections(step, title, remark, sources, answers=answers)
+        if path.suffix.lower() in (".html", ".htm"):
+            content = web_page(title, sections).encode()
+        else:
+            content = _pdf(title, sections)
+        # Not sooner: a cancellation would carry this thread's Qt objects off in its traceback.
+        progress(0.9)
+        with replacing(path) as file:
+            file.write(content)
+
+    return write
 
 
-def _picture(model: Model, overlay: Overlay | None) -> str:
+def _picture(model: Model, overlay: Overlay | None) -> QImage:
     """Without an overlay it shows only what is given: the weights and the biases."""
-    view, buffer = DiagramView(), QBuffer()
+    view = DiagramView()
     view.resize(*PICTURE_SIZE)
     view.show_model(model, overlay)
-    view.picture.image().save(buffer, "PNG")  # type: ignore[call-overload]
     view.deleteLater()
+    return view.picture.image()
+
+
+def _data_url(image: QImage) -> str:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
     return f"data:image/png;base64,{bytes(buffer.data().toBase64().data()).decode()}"
 
 

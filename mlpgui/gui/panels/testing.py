@@ -108,6 +108,7 @@ class TestingForm(Pane):
     def _choose_file(self) -> None:
         data, problem = self.document.design.data, self.document.design.problem
         if data and problem and (path := choose_file(self, tr("Open a test file"), data_filter())):
+            self.document.test_files.add(path)
             self.bench.tasks.start(
                 "test-file",
                 tr("Reading {}").format(path.name),

@@ -4,11 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from mlpgui.gui.opening import SAMPLES, Opener
-from mlpgui.gui.text import tr
+from mlpgui.gui.opening import SAMPLES, Opener, recent_files
+from mlpgui.gui.text import shortened, tr
 from mlpgui.gui.theme import icon
 from mlpgui.gui.widgets import STRETCH, button, column, label, row, set_look
 from mlpgui.gui.workbench import Pane, Workbench
+
+RECENT_SHOWN = 3
 
 
 class WelcomePane(Pane):
@@ -51,6 +53,12 @@ class WelcomePane(Pane):
             spacing=14,
             margin=20,
         )
+        recent = [
+            button(shortened(path.name, 28), str(path), partial(opener.open, path))
+            for path in recent_files()[:RECENT_SHOWN]
+        ]
+        if recent:
+            page.addLayout(row(STRETCH, label(tr("Recent:"), "muted"), *recent, STRETCH))
         page.addSpacing(16)
         page.addLayout(
             column(

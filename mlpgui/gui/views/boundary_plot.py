@@ -1,5 +1,6 @@
 """Decision regions, a fitted surface or a fitted curve, under the data's points."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from mlpgui.gui.theme import theme
 from mlpgui.gui.views.diagram.shades import heat_image, image_of, levels, shade
 from mlpgui.gui.views.plot import Plot, pen
 
-MOST_TICKS = 12
+MOST_TICKS, MOST_NAMED = 12, 6
 REGION_STRENGTH = 0.42
 
 
@@ -108,6 +109,10 @@ class BoundaryPlot(Plot):
         self._curve.setVisible(not (self._classes or self._surface))
         if self._classes:
             self._backdrop.image = _regions(answers[::-1])
+            if len(self._classes) > MOST_NAMED:
+                # A legend of them all would hide the plot, so it names the largest regions.
+                leaders, areas = np.unique(answers[::4, ::4].argmax(axis=2), return_counts=True)
+                self._name_classes(sorted(leaders[np.argsort(-areas)[:MOST_NAMED]].tolist()))
         elif self._surface:
             self._backdrop.image = heat_image(
                 answers[::-1, :, 0] - self._span[0], self._span[1] * 1.4
@@ -127,12 +132,7 @@ class BoundaryPlot(Plot):
         self._backdrop.dots = None
         middle, half = self._span
         if self._classes:
-            self.set_legend(
-                [
-                    (name, pen(theme.colours.of_class(at), 8))
-                    for at, name in enumerate(self._classes[:12])
-                ]
-            )
+            self._name_classes(range(len(self._classes))[:MOST_NAMED])
         else:
             ends = (
                 (middle + half, theme.colours.positive),
@@ -141,6 +141,9 @@ class BoundaryPlot(Plot):
             self.set_legend(
                 [(number(value), pen(colour, 8)) for value, colour in ends] * self._surface
             )
+
+    def _name_classes(self, named: Iterable[int]) -> None:
+        self.set_legend([(self._classes[at], pen(theme.colours.of_class(at), 8)) for at in named])
 
     def paint_points(self, painter: QPainter, box: QRectF) -> None:
         colours, area, points = theme.colours, self._backdrop.area, self._points

@@ -30,8 +30,9 @@ class EpochPlot(Plot):
 
     scrubbed = Signal(float)
 
-    def __init__(self, name: str, y_title: str = "") -> None:
-        super().__init__(name, "", y_title)
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.picture_title = name
         self.setMouseTracking(True)
         self._items: list[Any] = []
         self.curves: Sequence[Curve] = ()
@@ -40,9 +41,7 @@ class EpochPlot(Plot):
         self._pointer: float | None = None
         self._ranges: tuple[object, ...] = ()
         self.log = False
-        self.getAxis("left").setWidth(
-            self.fontMetrics().horizontalAdvance("0.00001") + 8 + 16 * bool(y_title)
-        )
+        self._title_axes("", "")
 
     def show_curves(
         self,
@@ -146,6 +145,21 @@ class EpochPlot(Plot):
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.viewport().update()
+
+    def _title_axes(self, x_title: str, y_title: str) -> None:
+        self.set_titles(x_title, y_title)
+        self.getAxis("left").setWidth(
+            self.fontMetrics().horizontalAdvance("0.00001") + 8 + 16 * bool(y_title)
+        )
+        self.getPlotItem().layout.activate()
+
+    def _draw_picture(self, painter: QPainter) -> None:
+        """On screen a caption names the axes, and a picture has none."""
+        pointer, self._pointer = self._pointer, None
+        self._title_axes(tr("epoch"), self.picture_title)
+        super()._draw_picture(painter)
+        self._title_axes("", "")
+        self._pointer = pointer
 
     def _rule(self, painter: QPainter, epoch: float, ink: QPen) -> float:
         box = self.getViewBox()

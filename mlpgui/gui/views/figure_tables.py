@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
 
 from mlpgui.data.table import Floats
+from mlpgui.gui.clipboard import copy_lines
 from mlpgui.gui.text import shortened, tip, tr
 from mlpgui.gui.theme import blend, theme
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
-LONGEST_NAME = 18
+LONGEST_NAME, MOST_NAMED_CLASSES = 20, 6
 
 
 class TextGrid(QAbstractTableModel):
@@ -61,10 +63,31 @@ class TextGrid(QAbstractTableModel):
             return "–" if np.isnan(value) else format(value, self._form).replace("-", "−")
         return Qt.AlignmentFlag.AlignCenter if role == Role.TextAlignmentRole else None
 
+    def copy(self) -> None:
+        def text(value: float) -> str:
+            plain = "" if np.isnan(value) else format(value, self._form.lstrip(","))
+            return plain.replace(".", mark)
+
+        mark = QLocale().decimalPoint()
+        rows = zip(self.down, self.cells.tolist(), strict=True)
+        copy_lines([["", *self.across], *([name, *map(text, cells)] for name, cells in rows)])
+
 
 class ConfusionGrid(TextGrid):
     def __init__(self, classes: Sequence[str], matrix: Floats) -> None:
-        super().__init__(classes, classes, matrix, ",.0f" if (matrix % 1 == 0).all() else ",.4g")
+        whole = bool((matrix % 1 == 0).all())
+        super().__init__(classes, classes, matrix, ",.0f" if whole else ",.4g")
+        self.whole = whole
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        """Many columns leave no room for names, so the classes are numbered."""
+        name = super().headerData(section, orientation, role)
+        if name is None or role != Role.DisplayRole or len(self.down) <= MOST_NAMED_CLASSES:
+            return name
+        across = orientation == Qt.Orientation.Horizontal
+        return str(section + 1) if across else f"{section + 1}  {name}"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         actual, said = index.row(), index.column()
@@ -95,9 +118,6 @@ class FigureTable(QTableView):
         self.setCornerButtonEnabled(False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.horizontalHeader().setMinimumSectionSize(
-            self.fontMetrics().horizontalAdvance("0.000") + 10
-        )
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid: TextGrid | None = None
 
@@ -105,5 +125,24 @@ class FigureTable(QTableView):
         selections = self.selectionModel()
         self.setModel(grid)
         self.grid = grid
+        widest = "0.000"
+        if isinstance(grid, ConfusionGrid):
+            widest = f"{max(grid.cells.max(), len(grid.down)):,.0f}" + ".00" * (not grid.whole)
+        self.horizontalHeader().setMinimumSectionSize(
+            self.fontMetrics().horizontalAdvance(widest) + 12
+        )
         if selections is not None:
             selections.deleteLater()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.grid and event.matches(QKeySequence.StandardKey.Copy):
+            self.grid.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.grid:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction(tr("Copy the table"), self.grid.copy)
+            menu.popup(event.globalPos())

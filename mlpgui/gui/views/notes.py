@@ -36,5 +36,5 @@ class Notes(QPlainTextEdit):
         document = self.document()
         blocks = map(document.findBlockByNumber, range(min(MOST_LINES, document.blockCount())))
         height = sum(self.blockBoundingRect(block).height() for block in blocks)
-        most = MOST_LINES * self.fontMetrics().lineSpacing() - 3
+        most = MOST_LINES * self.fontMetrics().lineSpacing() + document.documentMargin()
         self.setFixedHeight(round(min(height, most) + document.documentMargin()) + 3)

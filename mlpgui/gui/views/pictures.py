@@ -51,9 +51,10 @@ class Picture:
     def image(self) -> QImage:
         image = QImage(self._view.size() * PNG_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PNG_SCALE)
-        for set_resolution in (image.setDotsPerMeterX, image.setDotsPerMeterY):
-            set_resolution(round(self._view.logicalDpiX() / 0.0254))
+        _set_resolution(image, self._view.logicalDpiX())
         self._paint(image)
+        # Or a word processor would make it three times too large.
+        _set_resolution(image, self._view.logicalDpiX() * PNG_SCALE)
         return image
 
     def save(self, path: Path) -> None:
@@ -91,3 +92,8 @@ class Picture:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self._view.rect(), QColor(theme.colours.paper))
             self._draw(painter)
+
+
+def _set_resolution(image: QImage, dots_per_inch: int) -> None:
+    image.setDotsPerMeterX(round(dots_per_inch / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())

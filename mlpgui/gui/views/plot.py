@@ -15,7 +15,7 @@ from mlpgui.gui.widgets import describe
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 
-LEGEND_NAME_WIDTH = 190
+LEGEND_CHARACTERS = 30
 
 
 def pen(colour: str | QColor, width: float = 1.0, *, dashed: bool = False) -> QPen:
@@ -71,7 +71,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         entries = self.legend_entries[: max(0, int((frame.height() - 8) // pitch))]
         if not entries:
             return
-        most = min(LEGEND_NAME_WIDTH, int(frame.width() / 2))
+        most = min(LEGEND_CHARACTERS * metrics.averageCharWidth(), int(frame.width() / 2))
         names = [
             metrics.elidedText(" ".join(n.split()), Qt.TextElideMode.ElideRight, most)
             for n, _ in entries
@@ -120,6 +120,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setLabel(html.escape(shortened(title, 40)) or None, color=colours.muted)
 
     def _draw_picture(self, painter: QPainter) -> None:
+        # Curves' widths are in the device's pixels, of which an image has several to each point.
+        curves = [item for item in self.getPlotItem().items if isinstance(item, pg.PlotCurveItem)]
+        pens = {curve: curve.opts["pen"] for curve in curves if curve.opts["pen"] is not None}
+        for curve, ink in pens.items():
+            wide = QPen(ink)
+            wide.setWidthF(ink.widthF() * painter.device().devicePixelRatioF())
+            curve.setPen(wide)
         self.making_picture = True
         self.render(painter, QRectF(self.rect()), self.viewport().rect())
         self.making_picture = False
+        for curve, ink in pens.items():
+            curve.setPen(ink)

@@ -12,8 +12,8 @@ from mlpgui.gui.views.diagram.shades import STEPS, heat_image, levels, shade
 from mlpgui.network.edits import Connection, weight_position
 from mlpgui.network.network import Link
 
-LINE_FLOOR = 0.22
-FADED = 0.25
+LINE_FLOOR = 0.35
+FADED = 0.35
 SCALE_SAMPLE = 5000
 
 
