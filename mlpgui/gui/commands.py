@@ -102,7 +102,7 @@ def command_table(window: "MainWindow") -> dict[str, list[Command | str | None]]
                 "Export…",
                 "Save the trained network for use elsewhere.",
                 later("export_dialog", "ask_to_export"),
-                "Ctrl+E",
+                "Ctrl+Shift+E",  # On Linux, text fields keep Ctrl+E for themselves.
                 lambda: document.is_trained,
             ),
             Command(

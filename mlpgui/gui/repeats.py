@@ -64,8 +64,8 @@ def repeat(bench: Workbench) -> None:
         figures = map(
             run.evaluation.score.text, (fmean(values), stdev(values), min(values), max(values))
         )
-        words = tr("{} seeds of {} score {} on average, give or take {}, from {} to {}, {}.")
-        bench.tell(words.format(SEEDS, run.name, *figures, run.evaluation.rows))
+        words = tr("“{}” with {} seeds, {}: mean {}, standard deviation {}, from {} to {}.")
+        bench.tell(words.format(run.name, SEEDS, run.evaluation.rows, *figures))
 
     bench.warm_up.start()
     start_next()

@@ -3,12 +3,14 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSizePolicy, QTabWidget, QWidget
 
 from mlpgui.gui.text import tip, tr
 from mlpgui.gui.widgets import column, set_look
 from mlpgui.gui.workbench import Pane, Workbench
+
+Policy = QSizePolicy.Policy
 
 
 class Tab(NamedTuple):
@@ -60,6 +62,11 @@ class _Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.pane()
+        self.setSizePolicy(Policy.Preferred, Policy.Preferred)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # Or a tall pane that is out of sight would still squeeze the lower tabs.
+        self.setSizePolicy(Policy.Preferred, Policy.Ignored)
 
 
 class Tabs(QTabWidget):
@@ -71,6 +78,13 @@ class Tabs(QTabWidget):
         self._pages = [_Page(bench, tab) for tab in tabs]
         for page, tab in zip(self._pages, tabs, strict=True):
             self.setTabToolTip(self.addTab(page, tr(tab.title)), tip(tr(tab.explanation)))
+        self.currentChanged.connect(self._keep_focus_out_of_fields)
+
+    def _keep_focus_out_of_fields(self) -> None:
+        """Qt hands the focus to the new pane's first control, and a field would eat Paste and Undo."""
+        focus = self.window().focusWidget()
+        if isinstance(focus, QAbstractSpinBox | QLineEdit) and self.isAncestorOf(focus):
+            self.tabBar().setFocus()
 
     @property
     def current(self) -> Tab:

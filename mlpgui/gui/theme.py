@@ -95,7 +95,7 @@ QFrame[look="notice"] {{ background: {tint}; }}
 QFrame[look="alarm"] {{ background: {error_tint}; }}
 QFrame[look="paper"] {{ background: {paper}; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; background: {paper}; }}
-QTabBar::tab {{ padding: 6px 12px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
+QTabBar::tab {{ padding: 6px 9px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:hover, QTabBar::tab:selected:focus {{ color: {accent}; }}
 QMenu {{ background: {paper}; border: 1px solid {grip}; padding: 3px; }}

@@ -24,7 +24,7 @@ from mlpgui.gui.text import tr
 from mlpgui.gui.theme import icon
 from mlpgui.gui.views.pictures import Picture
 from mlpgui.gui.widgets import column, flat_button, holding, scrolling
-from mlpgui.gui.workbench import Workbench
+from mlpgui.gui.workbench import Message, Workbench
 
 FIRST_SIZE = 1366, 768
 FRAME = QMargins(4, 32, 4, 4)
@@ -56,7 +56,9 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(icon("app"))
         self._painted = False
 
-        bench.announced.connect(self.banner.announce)
+        self._refusing_typed_text = False
+        bench.announced.connect(self._announce)
+        bench.document.changed.connect(self._withdraw_refusal)
         bench.crashed.connect(self._show_crash)
         bench.tab_wanted.connect(self.show_tab)
         bench.rows_wanted.connect(self._list_rows)
@@ -158,6 +160,15 @@ class MainWindow(QMainWindow):
         for name, restore in (restorers | {"geometry": self.restoreGeometry}).items():
             if isinstance(stored := preferences.value(name), QByteArray):
                 restore(stored)
+
+    def _announce(self, message: Message | None) -> None:
+        errors = self.bench.document.typing_errors.values()
+        self._refusing_typed_text = message is not None and message.text in errors
+        self.banner.announce(message)
+
+    def _withdraw_refusal(self) -> None:
+        if self._refusing_typed_text and not self.bench.document.typing_errors:
+            self._announce(None)
 
     def _set_enlarged(self, enlarged: bool) -> None:
         self.upper_tabs.setHidden(enlarged)

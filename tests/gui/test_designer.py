@@ -187,7 +187,7 @@ def test_rewinding_shows_earlier_weights_and_branches_from_them(app, diagram):
     assert 0 < epoch < first.snapshot.course.epoch / 2
     assert plot.read_out().startswith("epoch ")
     np.testing.assert_array_equal(diagram.model.weights, frames.until(epoch).values[-1])
-    app.click("Branch from here")
+    app.click("Branch")
     app.settle()
     np.testing.assert_array_equal(
         app.document.snapshot.frames.values[0], frames.until(epoch).values[-1]

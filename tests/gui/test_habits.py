@@ -183,3 +183,29 @@ def test_a_network_that_cannot_train_does_not_invite_start(app):
     app.submenu("lessons", "set by hand")
     assert "hard limit" in app.window.design.obstacle.text()
     assert app.window.status.words.text() == app.window.design.hint.text() == ""
+
+
+def test_a_refusal_goes_once_the_text_is_mended(app):
+    app.sample()
+    app.type("Hidden layers", "2.5")
+    app.command("start")
+    assert "whole number" in app.message
+    app.type("Hidden layers", "3")
+    assert not app.message
+
+
+def test_turning_to_a_tab_does_not_start_typing_in_it(trained):
+    trained.tab("search")
+    trained.find("Search").setFocus()
+    trained.command("show_network")
+    assert QApplication.focusWidget() is trained.window.upper_tabs.tabBar()
+
+
+def test_rewinding_and_tall_tabs_leave_a_small_window_as_it_is(trained):
+    trained.window.resize(1024, 640)
+    QApplication.processEvents()
+    earlier = trained.window.size(), trained.window.lower_tabs.size()
+    trained.document.rewind(1)
+    for key in ("data", "network"):
+        trained.tab(key)
+    assert (trained.window.size(), trained.window.lower_tabs.size()) == earlier

@@ -59,7 +59,7 @@ def test_runs_are_restored_named_overlaid_sorted_copied_and_deleted(app, tree):
 
 def test_five_seeds(app, tree):
     app.click("× 5 seeds")
-    app.wait(lambda: "5 seeds of 5 score" in app.message)
+    app.wait(lambda: "“5” with 5 seeds" in app.message)
     assert [run.design.settings.seed for run in app.document.runs[1:]] == [0, 1, 2, 3, 4]
     np.testing.assert_array_equal(
         app.document.runs[-1].snapshot.model.weights,

@@ -28,17 +28,17 @@ class LossPane(Pane):
         self.rewinding = holding(
             row(
                 button(
-                    tr("Keep these weights"),
+                    tr("Keep"),
                     tr("Make this epoch's weights the network's own."),
                     self._keep,
                 ),
                 button(
-                    tr("Branch from here"),
+                    tr("Branch"),
                     tr("Start a new run from this epoch's weights."),
                     self._branch,
                 ),
                 button(
-                    tr("Back to the end"),
+                    tr("To the end"),
                     tr("Show the latest weights again."),
                     lambda: self.document.rewind(None),
                 ),
@@ -83,7 +83,7 @@ class LossPane(Pane):
         if mixed:
             caption = tr("These runs use different losses, so compare shapes and not heights.")
         if document.rewound is not None:
-            caption = tr("Showing epoch {:,}").format(document.rewound)
+            caption = tr("At epoch {:,}").format(document.rewound)
         self.caption.setText(caption)
         self.rewinding.setVisible(document.rewound is not None)
         self.plot.log = self.log.isChecked()

@@ -182,7 +182,7 @@ class ResultsPane(Pane):
             self._pages.setCurrentIndex(0)
             return
         self.headline.setText(
-            " ".join([f"{evaluation.headline()}.", evaluation.context(), *evaluation.notes])
+            f"{evaluation.headline()}.\n" + " ".join([evaluation.context(), *evaluation.notes])
         )
         if earlier is None or earlier.predictions is not evaluation.predictions:
             self._empty.setText(tr("Working out the details…"))

@@ -21,7 +21,7 @@ class SidePane(Pane):
         self._splitter.addWidget(self.inspector)
         self._splitter.setSizes([260, 420])
         self.setLayout(column(self._splitter))
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 34)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 33)
         self.follow(self._refresh, self.document.changed, self.document.selected)
 
     def _refresh(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 from mlpgui.gui.text import tr, without_flags
 
 MOST_LINES, MOST_NOTES = 4, 200
+GAP = 6
 
 
 class Notes(QPlainTextEdit):
@@ -17,7 +18,8 @@ class Notes(QPlainTextEdit):
         self.setAccessibleName(tr("Notes"))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setViewportMargins(6, 0, 0, 0)
+        self.document().setDocumentMargin(0)
+        self.setViewportMargins(10, 0, 6, GAP)
 
     def show_notes(self, notes: Sequence[str]) -> None:
         lines = [f"• {' '.join(without_flags(note).split())}" for note in notes[:MOST_NOTES]]
@@ -36,5 +38,5 @@ class Notes(QPlainTextEdit):
         document = self.document()
         blocks = map(document.findBlockByNumber, range(min(MOST_LINES, document.blockCount())))
         height = sum(self.blockBoundingRect(block).height() for block in blocks)
-        most = MOST_LINES * self.fontMetrics().lineSpacing() + document.documentMargin()
-        self.setFixedHeight(round(min(height, most) + document.documentMargin()) + 3)
+        most = MOST_LINES * self.cursorRect().height()
+        self.setFixedHeight(round(min(height, most)) + GAP + 2)
