@@ -159,7 +159,8 @@ class Monkey:
             field.insert(self.random.choice(TEXTS))
             QTest.keyClick(field, Key.Key_Return)
             # Refused text blocks Start, and a user would soon put it right.
-            if self.app.document.typing_errors and self.random.random() < 0.9:
+            refused = field.accessibleName() in self.app.document.typing_errors
+            if refused and self.random.random() < 0.9:
                 field.undo()
                 field.setModified(True)
                 QTest.keyClick(field, Key.Key_Return)

@@ -209,3 +209,11 @@ def test_rewinding_and_tall_tabs_leave_a_small_window_as_it_is(trained):
     for key in ("data", "network"):
         trained.tab(key)
     assert (trained.window.size(), trained.window.lower_tabs.size()) == earlier
+
+
+def test_renaming_a_run_twice_keeps_one_field(trained):
+    tree = trained.window.side.runs.tree
+    tree.setCurrentItem(item := tree.topLevelItem(0))
+    for _ in range(2):
+        trained.context_menu(tree.viewport(), tree.visualItemRect(item).center(), "Rename")
+    assert len([field for field in tree.findChildren(QLineEdit) if field.isVisible()]) == 1

@@ -182,3 +182,14 @@ def test_worksheets_save_with_and_without_answers(app, tmp_path):
     app.settle()
     picture = blank.partition("<img")[2].partition(">")[0]
     assert picture in (tmp_path / "other.html").read_text(encoding="utf-8")
+
+
+def test_a_worksheet_with_sections_of_several_pages_saves_in_the_background(app, tmp_path):
+    app.sample()
+    app.type("Hidden layers", "6,6")
+    pane = app.tab("step_through")
+    app.wait(lambda: pane.step)
+    app.answer_file_dialog(tmp_path / "long.pdf")
+    pane.sheet.menu().actions()[0].trigger()
+    app.settle()
+    assert (tmp_path / "long.pdf").read_bytes().count(b"/Type /Page\n") > 5

@@ -175,7 +175,8 @@ class RunsPane(Pane):
             self.document.restore_run(run)
 
     def _rename(self) -> None:
-        if item := self.tree.currentItem():
+        renaming = self.tree.state() == QAbstractItemView.State.EditingState
+        if (item := self.tree.currentItem()) and not renaming:
             self.tree.editItem(item, NAME)
 
     def _delete(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QFont, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from mlpgui.errors import Progress
@@ -61,6 +61,7 @@ def _data_url(image: QImage) -> str:
 
 def _pdf(title: str, sections: Sequence[str]) -> bytes:
     """Qt cannot keep a part of a document together, so each section is a document of its own."""
+    QEventLoop()  # A long document's layout starts a timer, and this lets the thread have one.
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
