@@ -39,3 +39,12 @@ class Problem:
     def labelled_rows(self) -> Integers:
         """The rows that have every target."""
         return np.flatnonzero(~np.any([target.missing for target in self.targets], axis=0))
+
+    @cached_property
+    def is_truth_table(self) -> bool:
+        """Whether it has each combination of up to eight two-valued inputs once, and so no more."""
+        if len(self.inputs) > 8 or self.table.rows != 2 ** len(self.inputs):
+            return False
+        cells = np.column_stack([column.values for column in self.inputs])
+        two_valued = all(len(np.unique(values)) == 2 for values in cells.T)
+        return two_valued and len(np.unique(cells, axis=0)) == len(cells)

@@ -14,7 +14,7 @@ from mlpgui.errors import Progress, UserError, unwatched
 
 Mode = Literal["auto", "cv", "split", "test", "training"]
 
-TINY_ROWS = 10
+TINY_ROWS, TINY_TRUTH_ROWS = 10, 32
 QUICK_ROWS, QUICK_CELLS = 5000, 500_000
 AUTO_FOLDS, AUTO_PERCENT = 10, 80.0
 
@@ -37,7 +37,8 @@ class Method:
             raise UserError("Choose a test file, or another way to test.")
         if self.mode != "auto":
             return self
-        if len(problem.labelled_rows) < TINY_ROWS:
+        rows = len(problem.labelled_rows)
+        if rows < TINY_ROWS or (rows <= TINY_TRUTH_ROWS and problem.is_truth_table):
             return replace(self, mode="training")
         rows = problem.table.rows
         if rows <= QUICK_ROWS and rows * len(problem.inputs) <= QUICK_CELLS:

@@ -218,6 +218,7 @@ class Race:
         if not trials:
             return math.inf, 0.0
         positions, weights, losses, blind = np.hstack([runner.losses[t] for t in trials])
+        weights = weights / weights.max()
         if rival:
             losses = losses - np.concatenate([rival.losses[t][2] for t in trials])
         mean = float(weights @ losses / weights.sum())

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from statistics import fmean, stdev
 
+from mlpgui.data.pacing import part
 from mlpgui.errors import Progress
 from mlpgui.evaluation.evaluate import evaluate_model, evaluate_plan
 from mlpgui.files.project import Run
@@ -34,19 +35,16 @@ def repeat(bench: Workbench) -> None:
         seeded, before = replace(plan, settings=settings), len(runs)
 
         def work(progress: Progress) -> Run:
-            def part(start: float, size: float) -> Progress:
-                return lambda share: progress((before + start + size * share) / SEEDS)
-
-            own = 1 / (1 + method.fits)
-            bench.warm_up.wait(settings.precision, part(0, 0))
-            trainer = Trainer(seeded, cores=usable_cores(), progress=part(0, 0))
-            snapshot = trainer.run(part(0, own), resumable=True)
+            whole, own = part(progress, before / SEEDS, (before + 1) / SEEDS), 1 / (1 + method.fits)
+            bench.warm_up.wait(settings.precision, part(whole, 0, 0))
+            trainer = Trainer(seeded, cores=usable_cores(), progress=part(whole, 0, 0))
+            snapshot = trainer.run(part(whole, 0, own), resumable=True)
             if method.fits:
                 evaluation = evaluate_plan(
-                    seeded, method, part(own, 1 - own), show_curve=lambda _: None
+                    seeded, method, part(whole, own, 1), show_curve=lambda _: None
                 )
             else:
-                evaluation = evaluate_model(snapshot.model, plan.problem, method, part(1, 0))
+                evaluation = evaluate_model(snapshot.model, plan.problem, method, part(whole, 1, 1))
             return Run(
                 run_name(design), replace(design, settings=settings), settings, snapshot, evaluation
             )

@@ -29,6 +29,7 @@ class Size:
     rows: int
     inputs: int
     outputs: int
+    truth_table: bool = False
 
     @property
     def small_and_binary(self) -> bool:
@@ -45,7 +46,7 @@ def size_of(problem: Problem, inputs: int, outputs: int) -> Size:
     if classes and len(rows) < LARGE_ROWS:
         # An ARFF file may declare classes that no row has.
         classes = len(np.unique(problem.targets[0].values[rows]))
-    return Size(classes, len(rows), inputs, outputs)
+    return Size(classes, len(rows), inputs, outputs, problem.is_truth_table)
 
 
 def hidden_sizes(size: Size) -> list[int]:
@@ -61,7 +62,7 @@ def values(size: Size, hidden: tuple[int, ...], settings: Settings) -> dict[str,
     """A value for each setting that may be left to Auto."""
     batch = settings.batch_size or _batch_size(size)
     # Rows cover one to three inputs densely, so there is more to lose by blurring than to gain.
-    drops = min(hidden, default=0) >= ROOMY // 2 and size.inputs > 3
+    drops = min(hidden, default=0) >= ROOMY // 2 and size.inputs > 3 and not size.truth_table
     dropout = 0.2 if size.large_with_classes else 0.1 if size.classes else 0.06
     return {
         "batch_size": batch,
@@ -94,6 +95,9 @@ def _weight_decay(size: Size, hidden: tuple[int, ...], batch: int) -> float:
 
     That noise falls with the root of the batch, and a prior's weight falls with the rows.
     """
+    if size.truth_table:
+        # There is no unseen row to do well on, and parity would be shrunk away before it is found.
+        return 0.0
     strength = 90 if size.large_with_classes else 300 if size.small_and_binary else 200
     room = min(1.0, min(hidden, default=1) / ROOMY) ** 0.4
     sparseness = min(1.0, size.inputs / 4) ** 3

@@ -67,6 +67,12 @@ def test_xor_is_learnt_from_all_four_rows():
     assert all(accuracy(fit(xor(), hidden="4", seed=s).model, xor()) == 1 for s in range(20))
 
 
+def test_a_truth_table_of_parity_is_learnt():
+    bits = (np.arange(32)[:, None] >> np.arange(5)) & 1
+    parity = problem_of(bits, bits.sum(axis=1) % 2, "01")
+    assert accuracy(fit(parity).model, parity) == 1
+
+
 def test_patience_keeps_the_best_weights():
     plan = plan_for(
         blobs(60, 20),

@@ -87,6 +87,7 @@ class TypedField(Field):
         super().__init__(form, title, explanation, self.line)
         self._document, self._accept, self._name = document, accept, title
         self._value: str | None = None
+        self._problem = ""
         self._accepting = False
         (self.line.textEdited if each_key else self.line.editingFinished).connect(
             lambda *_: self._commit()
