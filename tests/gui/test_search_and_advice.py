@@ -1,5 +1,7 @@
 """Finding a network, and taking advice, in the window."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -112,3 +114,11 @@ def test_a_column_that_gives_the_target_away_is_ignored_with_one_click(app, tmp_
     app.click("Ignore “<b>R&D</b>”")
     app.settle()
     assert app.document.run.design.data.roles.inputs == ("a", "b")
+
+
+def test_a_winner_without_the_lowest_error_is_explained(app):
+    pane = search_among(app, "1 | 16")
+    assert "luck" not in texts(pane)
+    lucky = [c if c.best else replace(c, error=0.0) for c in pane.result.candidates]
+    pane._finish(replace(pane.result, candidates=tuple(lucky)))
+    assert "luck could explain" in texts(pane)

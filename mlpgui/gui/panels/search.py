@@ -113,6 +113,7 @@ class SearchPane(Pane):
             tr("Smallest as good"), tr("Use the smallest"), lambda: self._adopt(self._winner(False))
         )
         self.best.use.setMinimumWidth(self.smallest.use.sizeHint().width())
+        self.luck = label("", "muted", wrap=True)
         self.plot = SizePlot()
         self.plot.picked.connect(self._select)
         self.grid, self.table = CandidateGrid(), FigureTable(tr("Candidates"))
@@ -136,9 +137,9 @@ class SearchPane(Pane):
         )
         foot = row(self.note, self.use)
         foot.setStretch(0, 1)
-        layout = column(self.best, self.smallest, self.plot, self.table, foot, spacing=8)
-        layout.setStretch(2, 4)
-        layout.setStretch(3, 5)
+        layout = column(self.best, self.smallest, self.luck, self.plot, self.table, foot, spacing=8)
+        layout.setStretch(3, 4)
+        layout.setStretch(4, 5)
         return holding(layout)
 
     @property
@@ -226,6 +227,10 @@ class SearchPane(Pane):
             self.best.show_winner(best, result.best_evaluation if result else None)
             self.smallest.show_winner(smallest, result.smallest_evaluation if result else None)
             self.smallest.setVisible(smallest is not best)
+        errors = [c.error for c in shown if c.error is not None and (c.best or not c.current)]
+        beaten = result and best and best.error is not None and min(errors) < best.error
+        words = tr("Some errors below are lower than the best's, but luck could explain that.")
+        say(self.luck, words if beaten else "")
         tried = sum(candidate.fits > 0 for candidate in shown)
         count = tr("Tried {} candidates in {:,} fits.").format(tried, sum(c.fits for c in shown))
         notes = result.best_evaluation.notes if result else ()
