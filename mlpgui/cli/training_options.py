@@ -81,7 +81,7 @@ def read_job(args: Namespace) -> Job:
     note(
         f"{flag(setting.name)} does not apply to these settings or this task, and has no effect."
         for setting in CATALOGUE
-        if hasattr(args, setting.name) and not setting.applies(settings, problem.task)
+        if hasattr(args, setting.name) and not setting.applies_to(settings, problem)
     )
     method = Method(seed=args.fold_seed)
     if args.cv is not None:

@@ -16,6 +16,7 @@ from mlpgui.files.project import Run
 from mlpgui.gui.document import Document
 from mlpgui.gui.tasks import Tasks
 from mlpgui.gui.text import tr
+from mlpgui.training.cores import give_way
 from mlpgui.training.series import Series
 from mlpgui.training.trainer import Change
 from mlpgui.training.warm_up import WarmUp
@@ -99,6 +100,7 @@ class Scoring(QObject):
             def show_curve(losses: Series) -> None:
                 curve[:] = [losses]
 
+            give_way()
             return evaluate_plan(
                 plan, method, progress, before_fold=before_fold, show_curve=show_curve
             )

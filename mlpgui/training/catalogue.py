@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from mlpgui.data.problem import Task
+from mlpgui.data.problem import Problem, Task
 from mlpgui.network.activations import ACTIVATION_TITLES, HIDDEN_ACTIVATIONS
 from mlpgui.training.settings import SettingError, Settings
 
@@ -26,6 +26,11 @@ class Setting:
     above_low: bool = False
     may_be_auto: bool = False
     applies: Callable[[Settings, Task], bool] = lambda settings, task: True
+
+    def applies_to(self, settings: Settings, problem: Problem | None) -> bool:
+        if problem and self.name == "class_units":
+            return len(problem.classes) == 2
+        return self.applies(settings, problem.task if problem else "classification")
 
     def check(self, value: Any) -> None:
         if self.choices:

@@ -1,6 +1,8 @@
 """Sharing the processor's cores between independent fits."""
 
+import contextlib
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +10,19 @@ from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+NICENESS = 10
 
 
 def usable_cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def give_way() -> None:
+    """Let other threads go before this one and those it starts. Only Linux ranks single threads."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.nice(NICENESS)
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job], workers: int) -> list[Result]:

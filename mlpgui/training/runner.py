@@ -12,7 +12,8 @@ from mlpgui.errors import Cancelled
 from mlpgui.training.cores import usable_cores
 from mlpgui.training.trainer import Plan, Snapshot, Trainer
 
-PUBLISH_SECONDS = 0.03
+PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.03, 0.25
+"""When training has every core, each frame that is drawn holds it up."""
 PUBLISH_SHARE = 0.02
 """The most of its time that training spends on copying weights for the watcher."""
 REHEARSAL_SECONDS = 0.05
@@ -148,7 +149,9 @@ class Runner:
                 if (now := time.perf_counter()) >= next_publication:
                     self.snapshot = trainer.snapshot()
                     cost = time.perf_counter() - now
-                    next_publication = now + max(PUBLISH_SECONDS, cost / PUBLISH_SHARE)
+                    crowded = trainer.threads >= usable_cores() and not self.has_time_to_spare
+                    least = CROWDED_PUBLISH_SECONDS if crowded else PUBLISH_SECONDS
+                    next_publication = now + max(least, cost / PUBLISH_SHARE)
                 continue
             if self._commands.empty():
                 self.snapshot = trainer.snapshot()

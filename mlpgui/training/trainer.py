@@ -130,6 +130,10 @@ class Trainer:
         return self.course.ending is not None
 
     @property
+    def threads(self) -> int:
+        return self._engine.threads
+
+    @property
     def losses(self) -> Series:
         kept = self._losses.series
         return kept if self._latest is None else kept.ending_with(self.course.epoch, self._latest)

@@ -54,12 +54,12 @@ app.exec()
 OUR_WINDOW = """
 from mlpgui.cli import main
 from mlpgui.gui.window import MainWindow
-ticks, show = [], MainWindow.show
-def shown(own):
+ticks, build = [], MainWindow.__init__
+def built(own):
     global window
-    (window := own).installEventFilter(watch)
-    show(own)
-MainWindow.show = shown
+    build(window := own)
+    own.installEventFilter(watch)
+MainWindow.__init__ = built
 def after_paint():
     assert "torch" not in sys.modules
     QTimer(watch, interval=2, timeout=look).start()
@@ -162,7 +162,9 @@ def watch():
         def compare(name, epochs, tab="network"):
             document.edit("Epochs", settings=replace(document.design.settings, epochs=epochs))
             diagram = app.tab(tab).diagram
-            alone = best_of(lambda: Trainer(document.design.plan(), cores=len(CORES)).run(), 2)
+            alone = best_of(
+                lambda: Trainer(document.design.plan(), cores=len(CORES), rewindable=True).run(), 2
+            )
             with_fold = (
                 watched_run(app, name, diagram)[0]
                 if document.design.method.mode == "split"

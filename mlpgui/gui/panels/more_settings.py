@@ -46,9 +46,8 @@ class MoreSettings(Pane):
 
     def _refresh(self) -> None:
         design = self.document.design
-        task = design.problem.task if design.problem else "classification"
         obstacle = design.obstacle
         for name, field in self.fields.items():
             problem = str(obstacle) if obstacle and obstacle.setting == name else ""
-            visible = bool(problem) or field.setting.applies(design.settings, task)
+            visible = bool(problem) or field.setting.applies_to(design.settings, design.problem)
             field.refresh(design.settings, design.resolved, visible, problem)

@@ -70,6 +70,10 @@ class Engine(Protocol):
         """Which engine, device and threads are at work, for the status bar."""
 
     @property
+    def threads(self) -> int:
+        """How many cores it keeps busy just now."""
+
+    @property
     def position(self) -> int:
         """How many rows of the current epoch are done."""
 

@@ -58,6 +58,10 @@ class LbfgsEngine:
     def description(self) -> str:
         return self._inner.description
 
+    @property
+    def threads(self) -> int:
+        return self._inner.threads
+
     def advance(self, rates: Floats, momentum: float, budget: int) -> Floats:
         try:
             with np.errstate(all="ignore"):

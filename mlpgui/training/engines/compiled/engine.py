@@ -75,8 +75,11 @@ class CompiledEngine:
 
     @property
     def description(self) -> str:
-        threads = self._crew.threads
-        return f"compiled engine, CPU, {threads} thread{'s' * (threads > 1)}"
+        return f"compiled engine, CPU, {self.threads} thread{'s' * (self.threads > 1)}"
+
+    @property
+    def threads(self) -> int:
+        return self._crew.threads
 
     @property
     def position(self) -> int:

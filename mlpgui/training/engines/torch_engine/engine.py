@@ -30,6 +30,8 @@ class NoGpu(Exception):
 
 
 class TorchEngine:
+    threads = 1
+
     def __init__(
         self, network: Network, weights: Floats, examples: Examples, rule: StepRule, device: str
     ) -> None:
