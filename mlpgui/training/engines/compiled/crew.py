@@ -13,7 +13,7 @@ class Crew:
     """Threads that spin while they wait are far slower than one when a core is taken.
 
     So the crew keeps timing itself, drops to one thread when it loses, and tries again
-    after a wait that doubles with each loss.
+    after a wait that grows with each loss.
     """
 
     def __init__(self, most: int) -> None:
@@ -52,6 +52,6 @@ class Crew:
         self._together += (speed - self._together) / 4
         if self._together < LEAST_GAIN * self._alone:
             self.threads, self._until_trial = 1, self._wait
-            self._wait = min(2 * self._wait, LONGEST_WAIT)
+            self._wait = min(4 * self._wait, LONGEST_WAIT)
         else:
             self._wait = max(FIRST_WAIT, self._wait - 1)

@@ -27,7 +27,7 @@ from mlpgui.training.engines.compiled.simd import exp, log, magnitude, multiply_
 
 @inlined
 def activation(kind: int, z: Any, one: Any) -> tuple[Any, Any]:
-    """The value and the slope. Softmax passes through, as it needs the whole row."""
+    """The value and the slope. Softmax needs the whole row, so here it passes through."""
     if kind == RELU:
         return where(z < 0, 0, z), where(z > 0, one, 0)
     if kind == SIGMOID or kind == SILU:  # noqa: SIM109 (a tuple compiles to a loop)

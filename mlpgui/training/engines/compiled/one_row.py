@@ -10,8 +10,8 @@ from mlpgui.training.engines.compiled.codes import FIRST_MOMENT, MASK, SOFTMAX
 from mlpgui.training.engines.compiled.formulas import activation, momentum_change
 from mlpgui.training.engines.compiled.jit import apart, inlined
 from mlpgui.training.engines.compiled.matrices import row_totals
-from mlpgui.training.engines.compiled.passes import judge, output_error
-from mlpgui.training.engines.compiled.processor import prefetch
+from mlpgui.training.engines.compiled.passes import judge, output_error, softmax
+from mlpgui.training.engines.compiled.processor import keep_loops_rolled, prefetch
 from mlpgui.training.engines.compiled.simd import (
     lanes,
     load,
@@ -26,6 +26,7 @@ from mlpgui.training.engines.compiled.simd import (
 @inlined
 def weighted_sum(start: Any, inputs: Any, weights: Any, stride: int, count: int) -> Any:
     """In four running sums, since one would wait on itself."""
+    keep_loops_rolled()
     second = third = fourth = spread(weights, 0)
     whole = count & -4
     for at in range(0, whole, 4):
@@ -46,6 +47,7 @@ def forward(
     memory: Any, job: Any, layers: Any, blocks: Any, cells: Any, wanted: Any, weight: Any
 ) -> Any:
     """Leaves the output errors in place, and returns the row's loss."""
+    keep_loops_rolled()
     one, losses, last = spread(memory, 1), spread(memory, 0), len(layers) - 1
     for number in range(1, last + 1):
         layer = layers[number]
@@ -58,20 +60,22 @@ def forward(
                     z, inputs, shifted(memory, link.weights + unit), layer.stride, link.rows
                 )
             value, slope = activation(layer.activation, z, one)
-            if number < last or layer.activation == SOFTMAX:
+            if number < last:
                 store(memory, layer.values + unit, value)
                 store(memory, layer.slopes + unit, slope)
-            else:
+            elif layer.activation != SOFTMAX:
                 cost, z = output_error(job.loss, z, value, slope, wanted, unit, layer, weight)
                 losses += cost
             store(memory, layer.errors + unit, z)
     if layers[last].activation == SOFTMAX:
+        softmax(memory, layers[last], 0, 1)
         return judge(memory, layers[last], 0, job.loss, wanted, weight, True)
     return total(losses)
 
 
 @inlined
 def backward(memory: Any, layers: Any, blocks: Any) -> None:
+    keep_loops_rolled()
     for number in range(len(layers) - 2, 0, -1):
         layer = layers[number]
         for unit in range(0, layer.width, lanes(memory)):
@@ -94,28 +98,34 @@ def move(weights: Any, span: int, descent: Any, momentum: Any) -> None:
 
 @inlined
 def descend(memory: Any, job: Any, layers: Any, blocks: Any, cells: Any, rate: float) -> None:
+    keep_loops_rolled()
     momentum, span = spread(memory, job.momentum), job.span
-    for number in range(len(blocks) - 1, -1, -1):
-        block = blocks[number]
-        layer = layers[block.target]
-        stride, rows, own_rate = layer.stride, block.rows, rate * block.rate
-        inputs = shifted(memory, block.inputs) if block.source else cells
-        masked, decay = block.masked, block.decay
-        for unit in range(0, layer.width, lanes(memory)):
-            pull, weights = (
-                load(memory, layer.errors + unit) * -own_rate,
-                shifted(memory, block.weights + unit),
-            )
-            if masked or decay != 0:
-                for source in range(rows):
-                    row = shifted(weights, source * stride)
-                    descent = pull * inputs[source] - load(row, 0) * (own_rate * decay)
-                    move(
-                        row, span, descent * load(row, MASK * span) if masked else descent, momentum
-                    )
-            else:
-                for source in range(rows):
-                    move(shifted(weights, source * stride), span, pull * inputs[source], momentum)
+    for number in range(len(layers) - 1, 0, -1):
+        layer = layers[number]
+        biases, stride = blocks[layer.blocks], layer.stride
+        own_rate, unit = rate * biases.rate, 0
+        while unit < layer.width:
+            pull = load(memory, layer.errors + unit) * -own_rate
+            for at in range(layer.blocks + 1, layer.blocks_end):
+                link = blocks[at]
+                inputs = shifted(memory, link.inputs) if link.source else cells
+                row, masked, decay = shifted(memory, link.weights + unit), link.masked, link.decay
+                if masked or decay != 0:
+                    for source in range(link.rows):
+                        descent = pull * inputs[source] - load(row, 0) * (own_rate * decay)
+                        move(
+                            row,
+                            span,
+                            descent * load(row, MASK * span) if masked else descent,
+                            momentum,
+                        )
+                        row = shifted(row, stride)
+                else:
+                    for source in range(link.rows):
+                        move(row, span, pull * inputs[source], momentum)
+                        row = shifted(row, stride)
+            move(shifted(memory, biases.weights + unit), span, pull, momentum)
+            unit += lanes(memory)
 
 
 @apart
@@ -130,6 +140,7 @@ def learn_rows(
     rates: tuple[float, float],
 ) -> None:
     """Step s has the rate `rates[0] + (s + ½) × rates[1]`."""
+    keep_loops_rolled()
     cells, goals, goal_rows, weights, order = data
     inputs, outputs, loss = layers[0].size, layers[len(layers) - 1].size, job.training_loss
     for step in range(start, stop):

@@ -7,6 +7,7 @@ from mlpgui.training.engines.compiled.codes import CROSS_ENTROPY, SOFTMAX
 from mlpgui.training.engines.compiled.formulas import activation, unit_loss
 from mlpgui.training.engines.compiled.jit import inlined
 from mlpgui.training.engines.compiled.matrices import product
+from mlpgui.training.engines.compiled.processor import keep_loops_rolled
 from mlpgui.training.engines.compiled.simd import (
     exp,
     first,
@@ -54,6 +55,9 @@ def add_up(memory: Any, layer: Any, blocks: Any, top: int, rows: int) -> None:
 @inlined
 def activate(memory: Any, layer: Any, top: int, rows: int, dropout: float, key: int) -> None:
     kind, size, stride, width = layer.activation, layer.size, layer.stride, layer.width
+    if kind == SOFTMAX:
+        softmax(memory, layer, top, rows)
+        return
     sums, values, slopes = layer.errors, layer.values, layer.slopes
     one, kept = spread(memory, 1), spread(memory, 1 / (1 - dropout))
     for row in range(top, top + rows):
@@ -68,21 +72,33 @@ def activate(memory: Any, layer: Any, top: int, rows: int, dropout: float, key: 
 
 
 @inlined
-def softmax(sums: Any, values: Any, size: int) -> tuple[Any, Any]:
-    """Fill in one row's values. Returns its largest sum and the total of the powers."""
-    peaks = spread(sums, -math.inf)
-    for unit in range(0, size, lanes(sums)):
-        z = where(first(sums, size - unit), load(sums, unit), -math.inf)
-        peaks = where(z > peaks, z, peaks)
-    peak, powers = largest(peaks), spread(sums, 0)
-    for unit in range(0, size, lanes(sums)):
-        power = where(first(sums, size - unit), exp(load(sums, unit) - peak), 0)
-        store(values, unit, power)
-        powers += power
-    whole = total(powers)
-    for unit in range(0, size, lanes(sums)):
-        store(values, unit, load(values, unit) / whole)
-    return peak, whole
+def softmax(memory: Any, layer: Any, top: int, rows: int) -> None:
+    """Fill in the values. Each row's first slope gives way to the log of its Σ e^z.
+
+    Three short loops let the processor work on many rows at once, where one long one would not.
+    """
+    keep_loops_rolled()
+    size, stride, step = layer.size, layer.stride, lanes(memory)
+    sums, values = shifted(memory, layer.errors), shifted(memory, layer.values)
+    logs, start, stop = shifted(memory, layer.slopes), top * stride, (top + rows) * stride
+    for row in range(start, stop, stride):
+        peaks = where(first(sums, size), load(sums, row), -math.inf)
+        for unit in range(step, size, step):
+            z = where(first(sums, size - unit), load(sums, row + unit), -math.inf)
+            peaks = where(z > peaks, z, peaks)
+        logs[row] = largest(peaks)
+    for unit in range(0, size, step):
+        real = first(sums, size - unit)
+        for row in range(start, stop, stride):
+            store(values, row + unit, where(real, exp(load(sums, row + unit) - logs[row]), 0))
+    for row in range(start, stop, stride):
+        powers = load(values, row)
+        for unit in range(step, size, step):
+            powers += load(values, row + unit)
+        whole = total(powers)
+        for unit in range(0, size, step):
+            store(values, row + unit, load(values, row + unit) / whole)
+        logs[row] += math.log(whole)
 
 
 @inlined
@@ -105,19 +121,18 @@ def judge(
     sums, values = shifted(memory, layer.errors + at), shifted(memory, layer.values + at)
     slopes = shifted(memory, layer.slopes + at)
     losses, is_softmax = spread(memory, 0), layer.activation == SOFTMAX
-    if is_softmax:
-        peak, whole = softmax(sums, values, size)
-        if loss == CROSS_ENTROPY:
-            for unit in range(0, size, step):
-                goal = load_first(wanted, unit, size - unit)
-                losses = multiply_add(goal, peak - load(sums, unit), losses)
-                if learning:
-                    store(sums, unit, (load(values, unit) - goal) * factor)
-            return total(losses) + math.log(whole)
+    if is_softmax and loss == CROSS_ENTROPY:
+        for unit in range(0, size, step):
+            goal = load_first(wanted, unit, size - unit)
+            losses = multiply_add(goal, slopes[0] - load(sums, unit), losses)
+            if learning:
+                store(sums, unit, (load(values, unit) - goal) * factor)
+        return total(losses)
     pulls = spread(memory, 0)
     for unit in range(0, size, step):
         z, output = load(sums, unit), load(values, unit)
-        cost, error = output_error(loss, z, output, load(slopes, unit), wanted, unit, layer, factor)
+        slope = spread(memory, 1) if is_softmax else load(slopes, unit)
+        cost, error = output_error(loss, z, output, slope, wanted, unit, layer, factor)
         losses += cost
         if learning:
             pulls = multiply_add(error, output, pulls)
@@ -148,7 +163,5 @@ def pass_back(
         product(errors, base, base_stride, later, apart, 1, mirror, stride, rows, fed.size, width)
         base, base_stride = errors, stride
     slopes = shifted(memory, layer.slopes + top * stride)
-    for row in range(rows):
-        for unit in range(0, width, step):
-            at = row * stride + unit
-            store(errors, at, load(errors, at) * load(slopes, at))
+    for at in range(0, rows * stride, step):
+        store(errors, at, load(errors, at) * load(slopes, at))

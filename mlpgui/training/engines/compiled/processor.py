@@ -73,3 +73,10 @@ def meet(context: Any, builder: Any, _sig: Any, arrivals: Any, threads: Any) -> 
         builder.cbranch(builder.icmp_signed("<", arrived, full), waiting, met)
         builder.position_at_end(met)
     return context.get_dummy_value()
+
+
+@primitive(lambda: types.void)
+def keep_loops_rolled(context: Any, builder: Any, _sig: Any) -> Any:
+    """In this function. Setting up an unrolled loop costs more than a small layer's few turns."""
+    builder.function.attributes.add("optsize")
+    return context.get_dummy_value()
