@@ -7,12 +7,12 @@ from pathlib import Path
 from mlpgui.cli.report import finish
 from mlpgui.cli.terminal import progress_bar
 from mlpgui.cli.training_options import add_training_options, flag, read_job
+from mlpgui.cores import usable_cores
 from mlpgui.data.table import Floats
 from mlpgui.errors import UserError
 from mlpgui.evaluation.evaluate import evaluate_model, evaluate_plan, linear_score
 from mlpgui.files.model_file import load_model
 from mlpgui.files.predictions import check_not_source
-from mlpgui.training.cores import usable_cores
 from mlpgui.training.design import check_fits, design_network
 from mlpgui.training.settings import SettingError
 from mlpgui.training.trainer import Plan, Snapshot, Trainer
@@ -47,7 +47,6 @@ def _train(args: Namespace) -> None:
         check_not_source(args.predictions, args.network)
     job = read_job(args)
     problem, settings, method = job.problem, job.settings, job.method.resolved(job.problem)
-    method.splits(problem)
     drawn = load_model(args.network) if args.network else None
     if drawn:
         check_fits(drawn, problem, settings)

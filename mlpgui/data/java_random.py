@@ -48,11 +48,12 @@ class JavaRandom:
         return numbers
 
     def shuffled(self, rows: Integers) -> Integers:
-        order = rows.tolist()
-        partners = self.below(np.arange(len(order), 1, -1)).tolist()
-        for last, partner in zip(range(len(order) - 1, 0, -1), partners, strict=True):
+        # Views, because turning a million rows into a list and back would stall the window.
+        shuffled = rows.astype(np.int64)
+        order, partners = shuffled.data, self.below(np.arange(len(rows), 1, -1)).data
+        for last, partner in zip(range(len(rows) - 1, 0, -1), partners, strict=True):
             order[last], order[partner] = order[partner], order[last]
-        return np.array(order, np.int64)
+        return shuffled
 
     def _draw(self, count: int) -> Integers:
         factors, offsets = _jumps()

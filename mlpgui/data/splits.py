@@ -17,14 +17,18 @@ class Split(NamedTuple):
     test: Integers
 
 
+def check_folds(rows: int, count: int) -> None:
+    if not 2 <= count <= rows:
+        raise UserError(
+            f"Cross-validation needs from 2 folds to one for each row, and {count:,} folds "
+            f"were asked of {rows:,} rows. Choose another number of folds."
+        )
+
+
 def folds(problem: Problem, count: int, seed: int, rows: Integers | None = None) -> Iterator[Split]:
     """Cross-validation's folds over `rows` (all by default), stratified for classes."""
     rows = np.arange(problem.table.rows) if rows is None else rows
-    if not 2 <= count <= len(rows):
-        raise UserError(
-            f"Cross-validation needs from 2 folds to one for each row, and {count:,} folds "
-            f"were asked of {len(rows):,} rows. Choose another number of folds."
-        )
+    check_folds(len(rows), count)
     generator = JavaRandom(seed)
     order = generator.shuffled(rows)
     if problem.classes:
@@ -37,14 +41,18 @@ def folds(problem: Problem, count: int, seed: int, rows: Integers | None = None)
     )
 
 
-def percentage_split(rows: int, percent: float, seed: int) -> Split:
+def training_count(rows: int, percent: float) -> int:
     training = math.floor(rows * percent / 100 + 0.5) if 0 < percent < 100 else rows * (percent > 0)
     if not 0 < training < rows:
         raise UserError(
             f"Training on {percent:g}% of {rows:,} rows leaves none to "
             f"{'test on' if training > 0 else 'learn from'}. Choose another percentage."
         )
-    order = JavaRandom(seed).shuffled(np.arange(rows))
+    return training
+
+
+def percentage_split(rows: int, percent: float, seed: int) -> Split:
+    training, order = training_count(rows, percent), JavaRandom(seed).shuffled(np.arange(rows))
     return Split(order[:training], order[training:])
 
 
@@ -64,10 +72,9 @@ def _grouped(order: Integers, classes: Integers) -> Integers:
     start = 0
     while start < len(order):
         rest = order[start:]
-        members = np.flatnonzero(classes[rest] == classes[rest[0]]).tolist()
-        swapped = rest.tolist()
+        members = np.flatnonzero(classes[rest] == classes[rest[0]]).data
+        swapped = rest.data
         for front, member in enumerate(members):
             swapped[front], swapped[member] = swapped[member], swapped[front]
-        rest[:] = swapped
         start += len(members)
     return order

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mlpgui.cores import in_parallel, usable_cores
 from mlpgui.data.columns import shortened
 from mlpgui.data.problem import Problem
 from mlpgui.data.splits import Split
@@ -21,7 +22,6 @@ from mlpgui.evaluation.predictions import (
     predict_and_compare,
 )
 from mlpgui.network.model import Model
-from mlpgui.training.cores import in_parallel, usable_cores
 from mlpgui.training.design import design_network
 from mlpgui.training.preparation import labelled
 from mlpgui.training.presets import LINEAR

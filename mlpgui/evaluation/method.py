@@ -8,7 +8,7 @@ from typing import Literal
 from mlpgui.data.options import Like, ReadOptions
 from mlpgui.data.problem import Problem
 from mlpgui.data.reading import read_table
-from mlpgui.data.splits import Split, folds, percentage_split
+from mlpgui.data.splits import Split, check_folds, folds, percentage_split, training_count
 from mlpgui.data.table import Table, listing
 from mlpgui.errors import Progress, UserError, unwatched
 
@@ -32,9 +32,16 @@ class Method:
     test: Table | None = None
 
     def resolved(self, problem: Problem) -> "Method":
-        """`auto` goes by the table alone, so that all runs on it are tested on the same rows."""
+        """`auto` goes by the table alone, so that all runs on it are tested on the same rows.
+
+        Raises `UserError` if the table cannot be tested this way.
+        """
         if self.mode == "test" and self.test is None:
             raise UserError("Choose a test file, or another way to test.")
+        if self.mode == "cv":
+            check_folds(problem.table.rows, self.folds)
+        elif self.mode == "split":
+            training_count(problem.table.rows, self.percent)
         if self.mode != "auto":
             return self
         rows = len(problem.labelled_rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mlpgui.cores import in_parallel, usable_cores
 from mlpgui.data.problem import Problem
 from mlpgui.data.splits import Split
 from mlpgui.data.table import Integers
@@ -16,7 +17,6 @@ from mlpgui.evaluation.predictions import pooled
 from mlpgui.evaluation.search_fits import Fitter, Tested
 from mlpgui.evaluation.search_race import Candidate, Race
 from mlpgui.evaluation.search_space import Entry, generated_entries, listed_entries
-from mlpgui.training.cores import in_parallel, usable_cores
 from mlpgui.training.preparation import labelled
 from mlpgui.training.settings import Settings
 
@@ -67,7 +67,7 @@ def search(
         )
     if len(problem.labelled_rows) < 2:
         raise UserError("A search needs at least two rows with a target, to test on one.")
-    method.resolved(problem).splits(problem)
+    method.resolved(problem)
     entries = (
         listed_entries(problem, settings, own) if own else generated_entries(problem, settings)
     )

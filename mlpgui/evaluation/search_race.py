@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from mlpgui.cores import in_parallel
 from mlpgui.data.splits import folds
 from mlpgui.data.table import Floats, Integers
 from mlpgui.evaluation.metrics import Score, guessed, score
@@ -17,7 +18,6 @@ from mlpgui.evaluation.predictions import Predictions, pooled
 from mlpgui.evaluation.search_fits import Fitter, OutOfTime
 from mlpgui.evaluation.search_space import Entry
 from mlpgui.network.network import Network
-from mlpgui.training.cores import in_parallel
 from mlpgui.training.design import text_for
 from mlpgui.training.settings import Settings
 

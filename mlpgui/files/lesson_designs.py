@@ -44,7 +44,7 @@ def first_design(lesson: Lesson, path: Path, progress: Progress = unwatched) -> 
                 main = design_of(lesson, experiment.set_up, used)
                 for each in [*designs, *[main] * experiment.train]:
                     problem = each.plan().problem
-                    each.method.resolved(problem).splits(problem)
+                    each.method.resolved(problem)
     return design
 
 

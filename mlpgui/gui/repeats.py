@@ -3,6 +3,7 @@
 from dataclasses import replace
 from statistics import fmean, stdev
 
+from mlpgui.cores import usable_cores
 from mlpgui.data.pacing import part
 from mlpgui.errors import Progress
 from mlpgui.evaluation.evaluate import evaluate_model, evaluate_plan
@@ -10,7 +11,6 @@ from mlpgui.files.project import Run
 from mlpgui.gui.run_names import run_name
 from mlpgui.gui.text import tr
 from mlpgui.gui.workbench import Workbench
-from mlpgui.training.cores import usable_cores
 from mlpgui.training.trainer import Trainer
 
 SEEDS = 5
@@ -21,7 +21,6 @@ def repeat(bench: Workbench) -> None:
     design, shown = replace(bench.document.design, held=None), bench.document.run
     plan = design.plan()
     method = design.method.resolved(plan.problem)
-    method.splits(plan.problem)
     counts = (
         shown
         and shown.evaluation

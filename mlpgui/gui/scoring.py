@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject
 
+from mlpgui.cores import give_way
 from mlpgui.data.problem import Problem
 from mlpgui.errors import Progress
 from mlpgui.evaluation.evaluate import Evaluation, evaluate_model, evaluate_plan, linear_score
@@ -16,7 +17,6 @@ from mlpgui.files.project import Run
 from mlpgui.gui.document import Document
 from mlpgui.gui.tasks import Tasks
 from mlpgui.gui.text import tr
-from mlpgui.training.cores import give_way
 from mlpgui.training.series import Series
 from mlpgui.training.trainer import Change
 from mlpgui.training.warm_up import WarmUp

@@ -161,7 +161,7 @@ class TrainingControl(QObject):
         if document.typing_errors:
             raise UserError(next(iter(document.typing_errors.values())))
         plan = design.plan()
-        design.method.resolved(plan.problem).splits(plan.problem)
+        design.method.resolved(plan.problem)
         for leaving in [r for r, run in self._leaving.items() if run is document.run]:
             leaving.close()
             self._poll()

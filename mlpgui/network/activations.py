@@ -9,10 +9,13 @@ from mlpgui.data.table import Floats
 LEAK = 0.01
 
 
-def _sigmoid(sums: Floats) -> Floats:
+def _gated(top: Floats | float, sums: Floats) -> Floats:
+    """top / (1 + e^−sums), in one array: on a large table, allocating costs as much as `exp`."""
+    values = np.negative(sums, out=np.empty_like(sums))
     with np.errstate(over="ignore"):
-        values: Floats = 1 / (1 + np.exp(-sums))
-    return values
+        np.exp(values, out=values)
+    values += 1
+    return np.divide(top, values, out=values)
 
 
 def _softmax(sums: Floats) -> Floats:
@@ -23,11 +26,11 @@ def _softmax(sums: Floats) -> Floats:
 
 ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "identity": lambda sums: sums,
-    "sigmoid": _sigmoid,
+    "sigmoid": lambda sums: _gated(1.0, sums),
     "tanh": np.tanh,
     "relu": lambda sums: np.maximum(sums, 0),
     "leaky-relu": lambda sums: np.maximum(sums, LEAK * sums),
-    "silu": lambda sums: sums * _sigmoid(sums),
+    "silu": lambda sums: _gated(sums, sums),
     "step": lambda sums: (sums >= 0).astype(sums.dtype),
     "softmax": _softmax,
 }

@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlpgui.data.encoder import BLOCK_CELLS, Encoder
+from mlpgui.cores import in_parallel, usable_cores
+from mlpgui.data.encoder import Encoder
 from mlpgui.data.options import DateOrder, ReadOptions
 from mlpgui.data.table import Floats, Integers, Table
 from mlpgui.data.targets import ClassTarget, Target
 from mlpgui.errors import Progress, unwatched
 from mlpgui.network.network import Network
+
+BLOCK_CELLS, CACHED_CELLS = 1 << 19, 1 << 16
+"""Rows are encoded in large blocks, and pass the layers in pieces that stay in the cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +72,18 @@ class Model:
         """The same, from each input's cells as `Encoder.cells` gives them."""
         rows = np.arange(len(cells[0])) if rows is None else rows
         answers = np.empty((len(rows), len(self.classes or self.target.names)))
-        step = max(256, BLOCK_CELLS // max(self.network.sizes))
-        for start in range(0, len(rows), step):
-            progress(start / len(rows))
+        step = max(256, BLOCK_CELLS // self.network.sizes[0])
+        cached = max(256, CACHED_CELLS // max(self.network.sizes))
+
+        def answer_block(start: int) -> None:
             features = self.encoder.encode(cells, rows[start : start + step])
-            answers[start : start + step] = self.answers(features)
+            block = answers[start : start + step]
+            for at in range(0, len(block), cached):
+                progress((start + at) / len(rows))
+                block[at : at + cached] = self.answers(features[at : at + cached])
+
+        starts = range(0, len(rows), step)
+        in_parallel(answer_block, starts, min(usable_cores(), len(starts)))
         return answers
 
     def answers(self, features: Floats) -> Floats:

@@ -146,7 +146,8 @@ class Network:
             for number, layer in enumerate(self.layers[1:], 1):
                 sums = self.biases(weights, number)
                 for link in self.links_into(number):
-                    sums = sums + values[link.source] @ self.matrix(weights, link).T
+                    product = values[link.source] @ self.matrix(weights, link).T
+                    sums = np.add(product, sums, out=product)
                 values.append(ACTIVATIONS[layer.activation](sums))
         return values
 

@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
+from mlpgui.cores import usable_cores
 from mlpgui.data.table import Floats
 from mlpgui.errors import Cancelled
-from mlpgui.training.cores import usable_cores
 from mlpgui.training.trainer import Plan, Snapshot, Trainer
 
 PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.03, 0.25

@@ -2,7 +2,8 @@
 
 Usage: python scripts/benchmarks/features.py
 
-In the window, each line also gives the longest time that it did not respond.
+Run it on a display, or under `xvfb-run`. In the window, each line also gives the longest time
+that it did not respond.
 """
 
 import os
@@ -21,7 +22,7 @@ from mlpgui.data.csv_writer import write_csv
 from mlpgui.files.exports import FORMATS
 from mlpgui.network.edits import Unit
 
-SIZES = ((1000, 20), (1_000_000, 20), (2000, 2000))
+SIZES = ((1000, 20), (1_000_000, 20), (2000, 1500))
 
 
 def as_commands(table, folder):

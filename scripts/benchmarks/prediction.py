@@ -1,6 +1,6 @@
 """Times `mlpgui predict` on a million rows against only reading and writing them.
 
-Run as `python scripts/benchmarks/prediction.py [ROWS]`. It gives the best of three CPU times.
+Run as `python scripts/benchmarks/prediction.py [ROWS]`. It gives the best of three times.
 """
 
 import os
@@ -9,13 +9,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from measuring import best_of
 
 from mlpgui.cli import main
 from mlpgui.data.csv_writer import write_csv
@@ -30,7 +30,7 @@ from mlpgui.training.preparation import training_rows, untrained_model
 from mlpgui.training.presets import PRESETS
 
 # Numeric columns, nominal columns, classes (0 for regression) and hidden layers.
-CASES = [(4, 0, 3, "2,4"), (16, 4, 3, "64"), (16, 4, 0, "64,64")]
+CASES = [(4, 0, 3, "2,4"), (16, 4, 3, "64"), (16, 4, 0, "64,64"), (20, 0, 3, "160,160,160")]
 
 
 def made_table(rows: int, numeric: int, nominal: int, classes: int) -> Table:
@@ -67,15 +67,6 @@ def copy_rows(source: Path, copy: Path) -> None:
     save(read_table(source).table.columns, copy)
 
 
-def best_time(work: Callable[[], object], times: int = 3) -> float:
-    seconds = []
-    for _ in range(times):
-        started = time.process_time()
-        work()
-        seconds.append(time.process_time() - started)
-    return min(seconds)
-
-
 def time_predict(rows: int, folder: Path) -> None:
     source, saved, out = folder / "rows.csv", folder / "model.json", folder / "out.csv"
     print(f"{'network':40} read+write  predict  ratio")
@@ -84,8 +75,8 @@ def time_predict(rows: int, folder: Path) -> None:
         model = model_for(table, hidden)
         save(table.columns, source)
         save_model(model, saved)
-        plain = best_time(partial(copy_rows, source, out))
-        whole = best_time(partial(main, ["predict", str(saved), str(source), "--out", str(out)]))
+        plain = best_of(partial(copy_rows, source, out))
+        whole = best_of(partial(main, ["predict", str(saved), str(source), "--out", str(out)]))
         print(f"{model.network.summary():40} {plain:8.2f} s {whole:6.2f} s {whole / plain:6.2f}")
 
 
@@ -98,12 +89,11 @@ def time_what_if() -> None:
             what_if.answer()
             what_if.responses(range(8))
 
-        milliseconds = 1000 * best_time(move_slider, 20)
+        milliseconds = 1000 * best_of(move_slider, 20)
         print(f"what-if with 8 curves, {what_if.model.network.summary()}: {milliseconds:.1f} ms")
 
 
 if __name__ == "__main__":
-    # The command line gives BLAS one thread too.
     with tempfile.TemporaryDirectory() as scratch:
         time_predict(int(sys.argv[1]) if sys.argv[1:] else 1_000_000, Path(scratch))
         time_what_if()

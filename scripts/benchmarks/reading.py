@@ -3,10 +3,11 @@
 Usage: python scripts/benchmarks/reading.py [--rows N] [--repeats N] [--forms]
 
 Each load runs in a fresh process, on a thread, while the main thread wakes every millisecond
-as a window's event loop would. Times leave out the start of Python and of Java.
+as a window's event loop would. Times leave out the start of Python and of Java, and imports.
 """
 
 import argparse
+import importlib
 import json
 import shutil
 import subprocess
@@ -74,6 +75,9 @@ def peak_megabytes() -> float:
 def load(reader: str, path: Path) -> None:
     if reader == "pandas":
         import pandas
+    else:
+        for library in ("numpy.ma", "pyarrow.csv"):
+            importlib.import_module(library)
 
     def work() -> None:
         pandas.read_csv(path) if reader == "pandas" else assign_roles(read_table(path).table)

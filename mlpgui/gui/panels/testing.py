@@ -94,7 +94,7 @@ class TestingForm(Pane):
         design = self.document.design
         method = replace(design.method, **changes)
         if design.problem and "mode" not in changes:
-            method.resolved(design.problem).splits(design.problem)
+            method.resolved(design.problem)
         if method != design.method:
             self.document.edit(tr("Testing"), method=method)
 
