@@ -127,6 +127,8 @@ class TrainingControl(QObject):
         snapshot = self._document.snapshot
         if not self.running or snapshot is None:
             return None
+        if self.runner and self.runner.has_time_to_spare and self.pace:
+            return self.runner.paced_seconds_left
         now, done = time.monotonic(), snapshot.course.epoch + snapshot.within_epoch
         self._since = self._since or (now, done)
         if now - self._since[0] < 0.5 or done <= self._since[1]:

@@ -16,7 +16,7 @@ PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.03, 0.25
 """When training has every core, each frame that is drawn holds it up."""
 PUBLISH_SHARE = 0.02
 """The most of its time that training spends on copying weights for the watcher."""
-REHEARSAL_SECONDS = 0.05
+REHEARSAL_SECONDS, RESTED_SECONDS = 0.05, 0.1
 
 
 class Runner:
@@ -40,7 +40,8 @@ class Runner:
         self.error: Exception | None = None
         self.prepared = 0.0
         self.paused = paused
-        self.has_time_to_spare = False
+        self._last_rest = -math.inf
+        self.paced_seconds_left = 0.0
         self._pace = pace
         self._stopping = False
         self._step_until = 0
@@ -53,6 +54,11 @@ class Runner:
     def done(self) -> bool:
         """Once it is, `snapshot` is final and resumable, or None if training never began."""
         return not self._thread.is_alive()
+
+    @property
+    def has_time_to_spare(self) -> bool:
+        """Whether the pace, and not the processor, is what holds the run back."""
+        return time.perf_counter() - self._last_rest < RESTED_SECONDS
 
     def pause(self) -> None:
         self.paused = True
@@ -143,7 +149,8 @@ class Runner:
         next_publication = 0.0
         while not trainer.finished:
             allowed, wait = self._allowance(trainer.course.epoch)
-            self.has_time_to_spare |= allowed < 1 and not self.paused
+            if allowed < 1 and not self.paused:
+                self._last_rest = time.perf_counter()
             if allowed >= 1 and self._commands.empty():
                 trainer.advance(allowed)
                 if (now := time.perf_counter()) >= next_publication:
@@ -153,7 +160,8 @@ class Runner:
                     least = CROWDED_PUBLISH_SECONDS if crowded else PUBLISH_SECONDS
                     next_publication = now + max(least, cost / PUBLISH_SHARE)
                 continue
-            if self._commands.empty():
+            shown = self.snapshot.course.epoch, self.snapshot.within_epoch
+            if self._commands.empty() and (self.paused or shown != (trainer.course.epoch, 0)):
                 self.snapshot = trainer.snapshot()
             try:
                 self._commands.get(timeout=wait)(trainer)
@@ -183,9 +191,13 @@ class Runner:
             return self._step_until - epoch, None
         if not self._pace:
             return 1 << 30, None
-        per_second = max(8, self._expected_end - self._first_epoch) / self._pace
         since, epoch_then = self._clock
         if epoch < epoch_then:
             self._clock = since, epoch_then = time.perf_counter(), epoch
-        due = epoch_then + 1 + (time.perf_counter() - since) * per_second - epoch
-        return math.floor(due), max(PUBLISH_SECONDS / 2, (1 - due) / per_second)
+        # Most is learnt in the first epochs, so they get more time: epochs go as its square.
+        first = min(self._first_epoch, epoch_then)
+        span = max(8, self._expected_end - first)
+        share = math.sqrt((epoch_then - first) / span) + (time.perf_counter() - since) / self._pace
+        allowed = math.floor(first + 1 + span * share**2 - epoch)
+        self.paced_seconds_left = max(0.0, 1 - share) * self._pace
+        return allowed, PUBLISH_SECONDS / 2

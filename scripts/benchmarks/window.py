@@ -192,6 +192,8 @@ def watch():
         begin(app, learnable_problem(1_000_000, 50, 3), "64,64")
         split()
         compare("1,000,000 × 50, 64,64", 6)
+        app.command("new_table")
+        compare("XOR for five million epochs", 5_000_000)
         app.submenu("samples", "Spirals")
         split()
         compare("spirals 8,8, with maps and boundary", 100_000, "boundary")

@@ -180,7 +180,10 @@ class UnitInspector(Pane):
             )
         more = " + …" * (len(connections) > FORMULA_TERMS)
         activation = tr(ACTIVATION_TITLES[model.network.layers[unit.layer].activation])
-        return f"= {activation}({' '.join(terms)}{more})"
+        scaled = model.network.link(0, unit.layer) and any(
+            (feature.centre, feature.scale) != (0, 1) for feature in model.encoder.features
+        )
+        return f"= {activation}({' '.join(terms)}{more})" + tr(", on scaled inputs") * bool(scaled)
 
 
 def _input_formula(model: Model, unit: Unit) -> str:
