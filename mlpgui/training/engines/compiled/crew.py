@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 MOST_THREADS = 8
 LEAST_GAIN = 1.15
 FIRST_WAIT, LONGEST_WAIT = 8, 256
+TRIAL_TILES, UNLIMITED_TILES = 3, 1 << 30
+"""A trial starts with a short slice, as each meeting may wait out another program's turn."""
 
 
 class Crew:
@@ -24,6 +26,7 @@ class Crew:
         self._together = 0.0
         self._wait = FIRST_WAIT
         self._until_trial = 2
+        self.most_tiles = UNLIMITED_TILES
 
     def run(self, work: Callable[[int, int], int], rows_done: Callable[[], int]) -> int:
         """Call `work(threads, thread)` on each thread, and return the first one's answer."""
@@ -48,10 +51,12 @@ class Crew:
             self._until_trial -= 1
             if self._until_trial == 0:
                 self.threads, self._together = self._most, 1.1 * LEAST_GAIN * self._alone
+                self.most_tiles = TRIAL_TILES
             return
         self._together += (speed - self._together) / 4
         if self._together < LEAST_GAIN * self._alone:
-            self.threads, self._until_trial = 1, self._wait
+            self.threads, self._until_trial, self.most_tiles = 1, self._wait, UNLIMITED_TILES
             self._wait = min(4 * self._wait, LONGEST_WAIT)
         else:
             self._wait = max(FIRST_WAIT, self._wait - 1)
+            self.most_tiles = min(UNLIMITED_TILES, 2 * self.most_tiles)

@@ -89,6 +89,7 @@ class CompiledEngine:
         rates = np.ascontiguousarray(rates[: len(self._records) + 1], np.float64)
         losses = np.empty_like(rates)
         self._job["momentum"] = momentum
+        budget = min(budget, self._crew.most_tiles * int(self._job["tile"][0]))
         work = partial(kernel.train, *self._arguments(rates, losses, budget))
         self._finished = self._crew.run(work, self._rows_done)
         return losses[: self._finished] / self._weight_totals
