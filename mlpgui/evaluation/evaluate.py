@@ -174,6 +174,6 @@ def _mean_curve(curves: list[Series]) -> Series | None:
     curves = [curve for curve in curves if len(curve) and np.isfinite(curve.values).all()]
     if not curves:
         return None
-    epochs = min(curves, key=lambda curve: int(curve.epochs[-1])).epochs
+    epochs = min(curves, key=lambda curve: int(curve.epochs[-1])).epochs.copy()
     values = [[np.interp(epochs, c.epochs, column) for column in c.values.T] for c in curves]
     return Series(epochs, np.mean(values, axis=0).T)

@@ -22,6 +22,10 @@ class Series:
         count = int(np.searchsorted(self.epochs, epoch, side="right"))
         return Series(self.epochs[:count], self.values[:count])
 
+    def trimmed(self) -> "Series":
+        """A copy that does not hold on to its recorder's spare room."""
+        return Series(self.epochs.copy(), self.values.copy())
+
     def nearest(self, epoch: float) -> int:
         """The position of the row closest to an epoch."""
         return int(np.abs(self.epochs - epoch).argmin())

@@ -74,8 +74,7 @@ class Snapshot:
 
     def without_frames(self) -> "Snapshot":
         """A small copy for a run that is kept for long. It can be rewound only to its start."""
-        start = self.frames.until(0)
-        return replace(self, frames=Series(start.epochs.copy(), start.values.copy()))
+        return replace(self, frames=self.frames.until(0).trimmed(), losses=self.losses.trimmed())
 
 
 class Trainer:
