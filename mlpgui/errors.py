@@ -1,11 +1,19 @@
 """How work ends early: bad input, or the user's change of mind."""
 
-import re
 from collections.abc import Callable
+
+from mlpgui.notes import Note
 
 
 class UserError(Exception):
-    """Bad input. The message is shown as it is, so it names the cause and the remedy."""
+    """Bad input. The message is shown as it is, so it names the cause and the remedy.
+
+    One that names a flag is given as a `Note`, since the window leaves the flag out.
+    """
+
+    def __init__(self, message: str | Note) -> None:
+        super().__init__(str(message))
+        self.note = message if isinstance(message, Note) else Note(message)
 
 
 class SettingError(UserError):
@@ -26,8 +34,3 @@ Progress = Callable[[float], None]
 
 def unwatched(_share: float) -> None:
     """The progress callback for work that nobody watches."""
-
-
-def without_flags(message: str) -> str:
-    """A reader's message, less the command line's flag that it names in brackets."""
-    return re.sub(r" \(--[a-z-]+(?:[ =][^\s()]+)?\)", "", message)

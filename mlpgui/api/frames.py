@@ -10,7 +10,8 @@ import numpy as np
 from mlpgui.data import limits
 from mlpgui.data.reading.cells.columns import Cells, ColumnReader
 from mlpgui.data.reading.cells.moments import with_moments
-from mlpgui.data.reading.cells.numbers import doubt_note, later_decimal
+from mlpgui.data.reading.cells.numbers import later_decimal
+from mlpgui.data.reading.notes import decimal_guessed
 from mlpgui.data.reading.options import Reading, ReadOptions, Schema
 from mlpgui.data.reading.reader import Reader
 from mlpgui.data.table import Column, Table, listing, number_text
@@ -89,7 +90,7 @@ def _read(reader: ColumnReader, name: str, cells: Any) -> Column:
     # A float among the cells was written here, and so with a point.
     if reader.schema and trained and wanted == "numeric" and not any(map(_is_fraction, values)):
         mark, doubt = later_decimal({name: places}, reader.schema.ranges, trained, None)
-        reader.notes += [doubt_note(mark, doubt)] if doubt else []
+        reader.notes += [decimal_guessed(mark, doubt)] if doubt else []
         reader = replace(
             reader, options=replace(reader.options, decimal=reader.options.decimal or mark)
         )

@@ -102,7 +102,7 @@ class Model:
     def _answers(self, rows: Any) -> Floats:
         table = read_for_model(self._model, as_source(rows))
         for note in table.notes:
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(str(note), stacklevel=3)
         return self._model.predict(table)
 
 
@@ -114,7 +114,7 @@ class Run:
         self._run, self._headline = run, run.evaluation.headline()
         self.model = Model(run.model)
         self.score = run.evaluation.score.value
-        self.notes = (*notes, run.snapshot.explanation, *run.evaluation.notes)
+        self.notes = (*notes, run.snapshot.explanation, *map(str, run.evaluation.notes))
 
     @cached_property
     def report(self) -> dict[str, Any]:

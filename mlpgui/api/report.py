@@ -31,7 +31,7 @@ def _training(result: Snapshot) -> dict[str, Any]:
         "ending": result.state.ending,
         "explanation": result.explanation,
         "loss": float(result.losses.values[-1, 0]) if len(result.losses) else None,
-        "engine": result.engine,
+        "engine": str(result.engine),
         "settings": asdict(result.settings),
     }
 

@@ -83,7 +83,7 @@ def make_request(project: Project, options: Options) -> Request:
     assert design.data is not None
     idle = (s.name for s in CATALOGUE if s.name in options and not s.applies_to(settings, problem))
     notes = (
-        *design.notes,
+        *map(str, design.notes),
         *(
             f"{flag(n)} does not apply to these settings or this task, and has no effect."
             for n in idle

@@ -54,7 +54,7 @@ def _inspect_project(options: Options) -> None:
 def _show(options: Options, data: Data, listed: dict[str, Any]) -> None:
     reading, table, roles = data.reading, data.table, data.roles
     columns = [_describe(column, roles) for column in table.columns]
-    notes = data.notes
+    notes = list(map(str, data.notes))
     if options["json"]:
         read_as = {"format": reading.format, "sheets": reading.sheets, **asdict(reading.options)}
         report = {"rows": table.rows, "task": roles.task, "notes": notes, "columns": columns}

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 
 from mlpgui.errors import Progress, unwatched
 from mlpgui.evaluation.columns import TextColumn
+from mlpgui.notes import Note
 
 BAR_CELLS = 30
 REDRAW_SECONDS = 0.2
 
 
-def note(lines: Iterable[str]) -> None:
+def note(lines: Iterable[str | Note]) -> None:
     for line in filter(None, lines):
         print(line, file=sys.stderr)
 

@@ -13,6 +13,7 @@ from mlpgui.data.reading.cells.labels import relabelled
 from mlpgui.data.structure.copies import fingerprints
 from mlpgui.data.table import Column, Flags, Integers, Table
 from mlpgui.errors import UserError
+from mlpgui.notes import Note
 
 NAMED_ROWS = 5
 
@@ -112,8 +113,8 @@ def kept_table(table: Table, steps: tuple[RowStep, ...]) -> Table:
     return found
 
 
-def kept_note(kept: Table, whole: Table) -> str:
-    return f"{kept.rows:,} of {whole.rows:,} rows are kept."
+def kept_note(kept: Table, whole: Table) -> Note:
+    return Note(f"{kept.rows:,} of {whole.rows:,} rows are kept.")
 
 
 def kept_rows(table: Table, steps: Iterable[RowStep]) -> Integers:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlpgui.errors import UserError
+from mlpgui.notes import Note
 
 Kind = Literal["numeric", "nominal", "date", "text"]
 DeclaredRole = Literal["input", "target", "ignored"]
@@ -77,7 +78,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     weights: Floats | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     declared: bool = False
     origins: Integers | None = None
 

@@ -17,6 +17,7 @@ from mlpgui.evaluation.explain.novelty import find_novelties
 from mlpgui.evaluation.folds import Fit, fit_fold
 from mlpgui.evaluation.measures import BALANCED_ACCURACY, has_rare_class
 from mlpgui.evaluation.metrics import Score, guessed, score
+from mlpgui.evaluation.notes import class_unknown, more_notes
 from mlpgui.evaluation.plans import Mode, TestPlan
 from mlpgui.evaluation.predictions import (
     Predictions,
@@ -25,6 +26,7 @@ from mlpgui.evaluation.predictions import (
     predict_and_compare,
 )
 from mlpgui.network.model import Model
+from mlpgui.notes import Note
 from mlpgui.training.preparation import labelled
 from mlpgui.training.recipe import Recipe
 from mlpgui.training.series import Series
@@ -32,9 +34,10 @@ from mlpgui.training.settings.presets import LINEAR
 from mlpgui.training.settings.resolving import design_network
 
 MOST_NOTES = 5
-SEEN_TEST_ROWS = (
-    "The network that you get was then trained on all the rows, so it has seen these test rows. "
-    "To get the tested one, choose Keep the tested network (--keep-tested)."
+SEEN_TEST_ROWS = Note(
+    "The network that you get was then trained on all the rows, so it has seen these test rows.",
+    "To get the tested one, choose Keep the tested network.",
+    "--keep-tested",
 )
 FOLD_BYTES = 1 << 30
 """Folds that train at the same time hold no more encoded rows than this between them."""
@@ -58,7 +61,7 @@ class Evaluation:
     curve: Series | None = None
     searched: bool = False
     diverged: int = 0
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[Note, ...] = ()
     decision: Decision | None = None
     threshold: float | None = None
 
@@ -76,16 +79,18 @@ class Evaluation:
         return self.plan.fits == 1 and not self.plan.keep_tested
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        notes = [self.plan.reason(), *self.remarks]
+    def notes(self) -> tuple[Note, ...]:
+        notes = list(self.remarks)
+        if reason := self.plan.reason():
+            notes.insert(0, Note(reason))
         if self.diverged:
             fits = f"{self.diverged} of {len(self.predictions.guesses)} test fits"
-            notes.append(f"{fits} diverged. Their last good weights were scored.")
+            notes.append(Note(f"{fits} diverged. Their last good weights were scored."))
         if self.decision and self.threshold is not None:
-            notes.insert(0, self.decision.words(self.threshold, self.predictions.classes))
+            notes.insert(0, Note(self.decision.words(self.threshold, self.predictions.classes)))
         if self.retrained:
             notes.append(SEEN_TEST_ROWS)
-        return tuple(filter(None, notes))
+        return tuple(notes)
 
     def decided(self, decision: Decision | None) -> "Evaluation":
         """The same answers, scored by this decision, or by the likeliest class."""
@@ -97,7 +102,8 @@ class Evaluation:
             self, predictions=tested, score=score(tested), decision=decision, threshold=threshold
         )
 
-    def headline(self) -> str:
+    def headline(self, rows: str = "") -> str:
+        """`rows` says where the score comes from, in place of the plan's words."""
         score = self.score
         words = {
             "accuracy": f"{score.text()} correct",
@@ -108,7 +114,7 @@ class Evaluation:
             words += (
                 f" (balanced: {BALANCED_ACCURACY.text(BALANCED_ACCURACY.of(self.predictions))})"
             )
-        return f"{words} {self.rows}"
+        return f"{words} {rows or self.rows}"
 
     def context(self) -> str:
         """The uncertainty, and what simpler methods score on the same rows."""
@@ -122,6 +128,9 @@ class Evaluation:
         name = {"accuracy": "accuracy", "rmse": "RMSE", "relative": "error"}[score.kind]
         span = f"{score.text(score.low)} to {score.text(score.high)}"
         return f"With other test rows the {name} could be {span} (95% confidence). {rivals}"
+
+    def context_and_notes(self) -> str:
+        return " ".join([self.context(), *(note.in_window for note in self.notes)])
 
 
 def evaluation_of(predictions: Predictions, test_plan: TestPlan) -> Evaluation:
@@ -201,20 +210,16 @@ def linear_score(problem: Problem, test_plan: TestPlan, progress: Progress = unw
     return known[test_plan]
 
 
-def _test_file_notes(model: Model, table: Table, predictions: Predictions) -> tuple[str, ...]:
+def _test_file_notes(model: Model, table: Table, predictions: Predictions) -> tuple[Note, ...]:
     """Whatever in a test file lowers the score through no fault of the network."""
     novelties = find_novelties(model, table)
     notes = [*table.notes, *(n.note for n in novelties if n.source.kind == "nominal")]
     if new := predictions.classes[len(model.classes) :]:
         example, rows = shortened(new[0]), np.flatnonzero(predictions.truth >= len(model.classes))
-        notes.insert(
-            0,
-            f"A class that the network never learnt, such as “{example}”, counts as a mistake. "
-            f"Rows with such a class: {len(rows):,}.",
-        )
+        notes.insert(0, class_unknown(example, len(rows)))
     if len(notes) > MOST_NOTES:
-        notes[MOST_NOTES:] = [f"{len(notes) - MOST_NOTES:,} more like these. Predict lists them."]
-    return tuple(f"{table.name}: {note}" for note in notes)
+        notes[MOST_NOTES:] = [more_notes(len(notes) - MOST_NOTES)]
+    return tuple(replace(note, file=table.name) for note in notes)
 
 
 def _mean_curve(curves: list[Series]) -> Series | None:

@@ -19,6 +19,7 @@ from mlpgui.evaluation.explain.novelty import Novelty, find_novelties, strange_r
 from mlpgui.evaluation.predictions import Predictions, predict_and_compare
 from mlpgui.network.answer_names import PREDICTION, answer_names, unused_name
 from mlpgui.network.model import Model
+from mlpgui.notes import Note
 from mlpgui.pacing import part, yielding
 
 _DETECT = ReadOptions()
@@ -35,7 +36,7 @@ class Answered:
     strange: Flags
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         notes = (*self.output.notes, *(novelty.note for novelty in self.novelties))
         if not len(rows := np.flatnonzero(self.strange)):
             return notes
@@ -44,7 +45,9 @@ class Answered:
         which = f"Row {named} is" if len(rows) == 1 else f"{len(rows):,} rows ({named}) are"
         return (
             *notes,
-            f"{which} unlike any that the network was trained on. Trust the answer less there.",
+            Note(
+                f"{which} unlike any that the network was trained on. Trust the answer less there."
+            ),
         )
 
     def compared(self, progress: Progress = unwatched) -> Predictions | None:
@@ -91,8 +94,10 @@ def answer_rows(
         lost = ~np.isfinite(answers).all(axis=1)
         answers[lost] = np.nan
         notes.append(
-            f"Row {table.row_number(int(lost.argmax())):,} has no answer, because its numbers are "
-            f"too large for the network. Rows without an answer: {np.count_nonzero(lost):,}."
+            Note(
+                f"Row {table.row_number(int(lost.argmax())):,} has no answer, because its numbers are "
+                f"too large for the network. Rows without an answer: {np.count_nonzero(lost):,}."
+            )
         )
     further, rest = [], part(yielding(progress), 0.1 if why else 0.7, 1)
     if percent is not None:
@@ -110,7 +115,7 @@ def with_answers(
     model: Model,
     table: Table,
     answers: Floats,
-    notes: Sequence[str] = (),
+    notes: Sequence[Note] = (),
     further: Sequence[Column] = (),
     classes: Integers | None = None,
 ) -> Table:
@@ -123,8 +128,10 @@ def with_answers(
         for at in clashes:
             kept[at] = replace(kept[at], name=unused_name(f"{kept[at].name} (given)", taken))
         notes.append(
-            f"The file already has {listing([table.names[at] for at in clashes], 3)}, kept as "
-            f"{listing([kept[at].name for at in clashes], 3)}."
+            Note(
+                f"The file already has {listing([table.names[at] for at in clashes], 3)}, kept as "
+                f"{listing([kept[at].name for at in clashes], 3)}."
+            )
         )
     return Table(table.name, (*kept, *added), notes=tuple(notes))
 

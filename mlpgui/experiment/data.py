@@ -18,6 +18,7 @@ from mlpgui.data.table import Integers, Table, listing
 from mlpgui.evaluation.explain.pixels import PixelGrid, find_grid
 from mlpgui.network.model import Model
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
 from mlpgui.training.preparation import initial_weights, untrained_model
 from mlpgui.training.settings import Settings
 
@@ -156,13 +157,15 @@ class Data:
         return choices if choices.autoencoder else replace(choices, targets=self.roles.targets)
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         """How the table was read, what the steps left of it, and which roles it got."""
         notes = list(self.table.notes)
         for name in self.roles.targets if self.steps else ():
             left = set(self.table.column(name).labels)
             if gone := [label for label in self.whole.column(name).labels if label not in left]:
-                notes.append(f"No row of {listing(gone, 4)} is left, so that is never the answer.")
+                notes.append(
+                    Note(f"No row of {listing(gone, 4)} is left, so that is never the answer.")
+                )
         return [*notes, *self.roles.notes]
 
     @cached_property

@@ -45,7 +45,7 @@ def write(model: Model, file: BinaryIO, progress: Progress) -> None:
         ranges=_by_name(
             {s.name: _numbers((s.low, s.high), 0) for s in inputs if s.kind == "numeric"}
         ),
-        number_rules=definitions(numbers, "read_number", "later_decimal", "doubt_note"),
+        number_rules=definitions(numbers, "read_number", "later_decimal"),
         date_rules=definitions(dates, "read_date"),
         activations="\n".join(f'    "{name}": lambda sums: {used[name]},' for name in used),
         decoding="\n".join(f"    {line}" for line in _decoding(model)),

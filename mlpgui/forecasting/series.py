@@ -11,6 +11,7 @@ from mlpgui.data.wild_values import wild_notes, without_wild
 from mlpgui.errors import UserError
 from mlpgui.experiment.data import Data
 from mlpgui.forecasting.calendar import Calendar, calendar_of
+from mlpgui.notes import Note, from_sentences
 
 FEWEST_VALUES = 12
 MOST_SHARED = 0.02
@@ -35,7 +36,7 @@ class TimeSeries:
     time: Column
     calendar: Calendar
     drivers: tuple[Driver, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def times(self, steps: Integers) -> Column:
         return replace(self.time, values=self.calendar.time_of(steps))
@@ -63,7 +64,9 @@ def series_of(data: Data) -> TimeSeries:
     order = Column("step", "numeric", table.row_numbers.astype(float))
     time = roles.structure.time or (None if data.choices.time else next(dates, None)) or order
     time = order if time.name == ROW_ORDER and ROW_ORDER not in table.names else time
-    notes = [] if data.choices.keep_wild else wild_notes(table, (), [target])
+    notes = (
+        [] if data.choices.keep_wild else [*map(from_sentences, wild_notes(table, (), [target]))]
+    )
     target = target if data.choices.keep_wild else without_wild([target])[0][0]
     known = ~(time.missing | target.missing)
     if known.sum() < FEWEST_VALUES:
@@ -75,18 +78,25 @@ def series_of(data: Data) -> TimeSeries:
     if len(rows) - len(times) > MOST_SHARED * len(rows):
         shared = time.text(int(rows[np.bincount(moments)[moments].argmax()]))
         raise UserError(
-            f"Several rows have the same “{time.name}”, such as {shared}, so the table is not one "
-            "series. Keep the rows of one (--where), or take the row order as the time (--time rows)."
+            Note(
+                f"Several rows have the same “{time.name}”, such as {shared}, so the table is not "
+                "one series.",
+                "Keep the rows of one, or take the row order as the time.",
+                "--where, or --time rows",
+            )
         )
     calendar = calendar_of(time, times)
     steps = calendar.steps[moments]
     values = _by_step(target.values[rows], steps)
     values = values[: np.flatnonzero(~np.isnan(values))[-1] + 1]
     if not calendar.regular:
-        notes.append(f"“{time.name}” is not evenly spaced, so each row counts as one step.")
+        notes.append(Note(f"“{time.name}” is not evenly spaced, so each row counts as one step."))
     if gaps := int(np.isnan(values).sum()):
         notes.append(
-            f"{gaps:,} of the {len(values):,} steps have no value. The last known one stands in as a lag."
+            Note(
+                f"{gaps:,} of the {len(values):,} steps have no value. The last known one "
+                "stands in as a lag."
+            )
         )
     moment = moment_of(table.columns)
     spelt_out = moment[1] if moment and moment[0].name == time.name else (time.name,)

@@ -3,6 +3,7 @@
 from mlpgui.data.table import listing
 from mlpgui.experiment.outlook import lags_text, seasons_text
 from mlpgui.forecasting.forecast import Forecast, known_ahead
+from mlpgui.notes import Note
 
 
 def score_text(forecast: Forecast) -> str:
@@ -35,18 +36,21 @@ def makeup_text(forecast: Forecast) -> str:
     return f"{'; '.join(parts)}. Network {network.summary()}{hidden}.{ranges}"
 
 
-def notes(forecast: Forecast) -> list[str]:
+def notes(forecast: Forecast) -> list[Note]:
     series, steps = forecast.series, len(forecast.prediction)
     used = {lead.driver for lead in forecast.forecaster.terms.leads}
     ahead = known_ahead(series, steps)
     words = list(series.notes)
     if given := [series.drivers[at].name for at in sorted(used) if ahead[at]]:
-        words.append(f"It uses the future values of {listing(given)} that the table gives.")
+        words.append(Note(f"It uses the future values of {listing(given)} that the table gives."))
     if unknown := [
         driver.name for driver, known in zip(series.drivers, ahead, strict=True) if not known
     ]:
         words.append(
-            f"Only past values of {listing(unknown, 4)} can be used. If you know the future ones, add "
-            f"rows for them at the table's end, and leave “{series.name}” empty there."
+            Note(
+                f"Only past values of {listing(unknown, 4)} can be used.",
+                "If you know the future ones, add rows for them at the table's end, and leave "
+                f"“{series.name}” empty there.",
+            )
         )
     return words

@@ -77,7 +77,8 @@ def _member(forms: list[inspect.Type], key: str | int) -> inspect.Type:
     structs = [form for form in forms if isinstance(form, inspect.StructType)]
     if structs and key == structs[0].tag_field:
         return inspect.LiteralType(tuple(str(struct.tag) for struct in structs))
-    members = [f.type for struct in structs for f in struct.fields if f.encode_name == key]
+    records = (f for f in forms if isinstance(f, inspect.StructType | inspect.DataclassType))
+    members = [f.type for record in records for f in record.fields if f.encode_name == key]
     members += [form.item_type for form in forms if isinstance(form, inspect.CollectionType)]
     return members[0] if members else inspect.AnyType()
 
@@ -108,7 +109,7 @@ def _wording(form: inspect.Type) -> str | None:
             return "text" + _range(form.min_length, form.max_length, " whose length is")
         case inspect.CollectionType():
             return "a list" + _range(form.min_length, form.max_length, " whose length is")
-        case inspect.StructType() | inspect.DictType():
+        case inspect.StructType() | inspect.DataclassType() | inspect.DictType():
             return "a set of keys and values"
     return None
 

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field, replace
 
 from mlpgui.network.model import Model
+from mlpgui.notes import Note
 from mlpgui.training.engines.base import EngineState
 from mlpgui.training.recipe import Change
 from mlpgui.training.series import Series
 from mlpgui.training.settings import Settings
 from mlpgui.training.state import TrainingState
+
+NO_ENGINE = Note("")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +30,8 @@ class Snapshot:
     seconds: float = 0.0
     within_epoch: float = 0.0
     kept_epoch: int | None = None
-    engine: str = ""
-    notes: tuple[str, ...] = ()
+    engine: Note = NO_ENGINE
+    notes: tuple[Note, ...] = ()
     memory: EngineState = field(default_factory=dict)
 
     @property
@@ -38,6 +41,10 @@ class Snapshot:
 
     @property
     def explanation(self) -> str:
+        return " ".join(filter(None, [self.outcome, *(note.in_window for note in self.notes)]))
+
+    @property
+    def outcome(self) -> str:
         """Why the run ended, and with which weights."""
         state, settings = self.state, self.settings
         sentences = [self._ending(), self._kept(), self.damping]
@@ -46,7 +53,7 @@ class Snapshot:
                 f"It diverged at the rate {settings.rate:g} and started again, as Weka does, "
                 f"at {state.base_rate(settings):g}."
             )
-        return " ".join(filter(None, [*sentences, *self.notes]))
+        return " ".join(filter(None, sentences))
 
     @property
     def damping(self) -> str:

@@ -15,6 +15,7 @@ from mlpgui.pacing import part
 from mlpgui.training import weka
 from mlpgui.training.engines.base import DampedEngine
 from mlpgui.training.engines.choice import start_engine, step_rule
+from mlpgui.training.notes import scaling_kept
 from mlpgui.training.preparation import labelled, make_examples, training_rows, untrained_model
 from mlpgui.training.recipe import Change, Recipe, steered
 from mlpgui.training.series import Recorder, Series
@@ -28,7 +29,6 @@ MOST_SLICE_EPOCHS = 2048
 MOST_LOSSES = 16384
 MOST_FRAMES, FRAME_BYTES, FEWEST_FRAMES = 256, 32 << 20, 2
 MEASURED_ROWS = 2000
-OWN_SCALING = "The weights that it started from kept the scaling that they were trained with."
 
 
 class Trainer:
@@ -77,7 +77,7 @@ class Trainer:
                 )
             self._model = replace(start, network=network, provenance=None) if start else fresh
             rescaled = start and start.trained and start.encoder != fresh.encoder
-            self._notes = (OWN_SCALING,) if rescaled else ()
+            self._notes = (scaling_kept(),) if rescaled else ()
         own_rows = len(split.train) + len(split.test)
         if watched is not None and not self._validated:
             split = Split(split.train, labelled(problem, watched))

@@ -54,8 +54,8 @@ def test_useless_columns_are_ignored_with_a_note():
     )
     roles = assign_roles(table)
     assert (roles.inputs, roles.targets) == (("size", "paid"), ("kind",))
-    assert all(f"“{name}”" in " ".join(roles.notes) for name in roles.ignored)
-    assert "20 rows have no target" in roles.notes[-1]
+    assert all(f"“{name}”" in " ".join(map(str, roles.notes)) for name in roles.ignored)
+    assert "20 rows have no target" in roles.notes[-1].fact
     chosen = assign_roles(table, RoleChoices(used=("name", "kind"), ignored=("size",)))
     assert (chosen.inputs, chosen.targets) == (("name", "kind"), ("paid",))
     assert make_problem(table, chosen).inputs[0].kind == "nominal"
@@ -117,7 +117,7 @@ def test_inspect_reports_columns_and_obeys_flags(tmp_path, capsys):
 
 def test_a_target_other_than_the_last_column_is_named():
     table = table_of(x=NOISE, z=NOISE[::-1], y=[0] * 60)
-    assert "The target is “z”" in " ".join(assign_roles(table).notes)
+    assert "The target is “z”" in " ".join(map(str, assign_roles(table).notes))
     assert not assign_roles(table, RoleChoices(ignored=("y",))).notes
 
 

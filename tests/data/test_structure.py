@@ -250,4 +250,4 @@ def test_a_lone_negative_of_several_columns_is_named_as_a_likely_gap(low, named)
     cells = np.random.default_rng(0).uniform(0, 500, (200, 4))
     cells[::10] = low
     table = Frame.of(cells).read(ReadOptions(), None).table
-    assert any(f"--missing={low}" in note for note in assign_roles(table).notes) == named
+    assert any(note.flag == f"--missing={low}" for note in assign_roles(table).notes) == named

@@ -111,7 +111,7 @@ def test_runs_are_told_apart_by_their_rows(frame, opened):
 
 def test_a_wild_cell_keeps_the_number_of_its_row(frame, opened):
     frame.loc[70, ["size", "town"]] = 1e7, "Ely"
-    notes = opened(frame).with_steps((Keep('town != "Rye"'),)).notes
+    notes = list(map(str, opened(frame).with_steps((Keep('town != "Rye"'),)).notes))
     assert any(note.startswith("Row 71, column “size”") for note in notes)
 
 

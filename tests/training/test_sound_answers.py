@@ -140,9 +140,9 @@ def test_a_logarithm_needs_a_positive_target():
 
 def test_the_notes_say_what_was_done_and_name_the_other_choice():
     data = Data.made(dated(np.arange(40) * 2, np.arange(40) % 7 * 1.5).table)
-    notes = " ".join(Design(data).notes)
+    notes = " ".join(map(str, Design(data).notes))
     assert "--dates number" in notes
     assert "--no-keep-sign" in notes
-    other = " ".join(Design(data, Settings(dates="number", keep_sign=False)).notes)
+    other = " ".join(map(str, Design(data, Settings(dates="number", keep_sign=False)).notes))
     assert "--dates" not in other
     assert "keep-sign" not in other

@@ -244,4 +244,4 @@ def test_a_gpu_that_cannot_be_used_falls_back_with_the_cause(monkeypatch, built,
     monkeypatch.setattr("torch.ones", too_old)
     result = fit(blobs(), hidden="3", epochs=2, device="cuda")
     assert cause in result.explanation
-    assert "compiled" in result.engine
+    assert "compiled" in result.engine.fact

@@ -11,12 +11,14 @@ from mlpgui.data.reading.batches import Batch, Coded, Plain, Record, record_batc
 from mlpgui.data.reading.cells.columns import Cells, ColumnReader, shortened, tidy
 from mlpgui.data.reading.cells.labels import label_code
 from mlpgui.data.reading.cells.moments import with_moments
-from mlpgui.data.reading.cells.numbers import detect_decimal, doubt_note, later_decimal
+from mlpgui.data.reading.cells.numbers import detect_decimal, later_decimal
 from mlpgui.data.reading.dialect import is_blank
 from mlpgui.data.reading.layout import SAMPLE_ROWS, Layout, is_remark
+from mlpgui.data.reading.notes import RowWord, decimal_guessed, name_repeated
 from mlpgui.data.reading.options import USUAL_MISSING, Heading, ReadOptions, Schema
 from mlpgui.data.table import Column, Floats, Integers, Table
 from mlpgui.errors import Progress, UserError
+from mlpgui.notes import Note
 from mlpgui.pacing import paced_map, part
 
 ROW_NAMES = "row"
@@ -31,7 +33,7 @@ class Grid:
     sample: list[Record]
     most_rows: int
     batches: Callable[[Plain], Iterator[Batch]]
-    row_word: str = "Line"
+    row_word: RowWord = "line"
     heading: Heading = ()
 
 
@@ -75,7 +77,7 @@ def memory_grid(rows: list[Record], layout: Layout) -> Grid:
     def batches(plain: Plain) -> Iterator[Batch]:
         return record_batches(iter(rows), layout.width, plain)
 
-    return Grid(layout, rows[:SAMPLE_ROWS], len(rows), batches, "Row")
+    return Grid(layout, rows[:SAMPLE_ROWS], len(rows), batches, "row")
 
 
 def build_table(
@@ -87,7 +89,7 @@ def build_table(
     notes, names = list(layout.notes), _given_names(layout, schema)
     if not (decimal := options.decimal):
         decimal, doubt = _decimal_mark(grid.sample, names, options.separator, schema)
-        notes += [doubt_note(decimal, doubt)] if doubt else []
+        notes += [decimal_guessed(decimal, doubt)] if doubt else []
     missing = options.missing or USUAL_MISSING
     options = replace(options, decimal=decimal, header=layout.header is not None, missing=missing)
     lines = np.empty(grid.most_rows, np.int32)
@@ -158,7 +160,7 @@ def names_in_schema(names: list[str], schema: Schema) -> list[str]:
     return [name if name in known else absent.pop(name.casefold(), name) for name in names]
 
 
-def _final_names(given: list[str], notes: list[str]) -> list[str]:
+def _final_names(given: list[str], notes: list[Note]) -> list[str]:
     taken, seen, names = set(given), set(), []
     copies: dict[str, int] = {}
     for number, name in enumerate(given, 1):
@@ -169,7 +171,7 @@ def _final_names(given: list[str], notes: list[str]) -> list[str]:
             unique = f"{base} ({copy})"
         copies[base] = copy
         if name and copy == 2 and len(notes) < 10:
-            notes.append(f"The name “{name}” is used again, so that column is “{unique}”.")
+            notes.append(name_repeated(name, unique))
         seen.add(unique)
         names.append(unique)
     return names

@@ -5,15 +5,18 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
+from mlpgui.data.reading import notes
 from mlpgui.data.reading.batches import Record
 from mlpgui.data.reading.cells.columns import NO_VALUE, is_date, shortened, tidy
 from mlpgui.data.reading.cells.numbers import is_number, read_number
 from mlpgui.data.reading.dialect import REMARK_SIGNS, usual_width
 from mlpgui.data.reading.options import SPACES, ReadOptions, Schema
 from mlpgui.data.table import DeclaredRole, Kind, Table
+from mlpgui.notes import Note
 
 SAMPLE_ROWS = 300
 FOOTER_ROWS = 8
@@ -48,7 +51,7 @@ class Layout:
     header: list[str] | None
     names: list[str]
     header_at: int = 0
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     kinds: dict[str, Kind] = field(default_factory=dict)
     roles: dict[str, DeclaredRole] = field(default_factory=dict)
 
@@ -69,14 +72,11 @@ def find_layout(sample: list[Record], options: ReadOptions, schema: Schema | Non
     else:
         layout = rows.under(header, schema)
     if layout.header and options.header is None and rows.are_headings(layout.header):
-        layout.notes.append(
-            f"The numbers on line {sample[layout.header_at][0]} are taken as column names. "
-            "If they are data, turn the header off (--no-header)."
-        )
+        layout.notes.append(notes.numbers_as_names(sample[layout.header_at][0]))
     if layout.header and layout.names == ["", *layout.header]:
-        layout.notes.append("The header has one name too few, so the first column gets none.")
+        layout.notes.append(notes.short_header())
     skipped = [sample[at] for at in range(layout.start) if at not in (header, *rows.naming_rows)]
-    layout.notes += _left_out(skipped, "above the data")
+    layout.notes += _left_out(skipped, "above")
     return layout
 
 
@@ -112,8 +112,7 @@ def without_totals(table: Table) -> Table:
     sums = sum(abs(np.nansum(v[:-1]) / v[-1] - 1) < 1e-3 for v in rising)
     if sums < 2 and not sums == len(filled) == 1:
         return table
-    note = "The last row holds the totals of the rows above it, and is left out."
-    return replace(table.take(slice(-1)), notes=(*table.notes, note))
+    return replace(table.take(slice(-1)), notes=(*table.notes, notes.totals_left_out()))
 
 
 def drop_footer(last: list[Record], sample: list[Record], layout: Layout) -> int:
@@ -135,18 +134,16 @@ def drop_footer(last: list[Record], sample: list[Record], layout: Layout) -> int
         if not data or line <= data[0][0] or not (remark or total):
             break
         count += 1
-    layout.notes += _left_out(last[len(last) - count :], "below the data")
+    layout.notes += _left_out(last[len(last) - count :], "below")
     return count
 
 
-def _left_out(records: list[Record], where: str) -> list[str]:
+def _left_out(records: list[Record], side: Literal["above", "below"]) -> list[Note]:
     if not records:
         return []
     line, cells = records[0]
     text = shortened(" ".join(" ".join(cells).split()))
-    if len(records) == 1:
-        return [f"Line {line} (“{text}”), {where}, is left out."]
-    return [f"{len(records)} lines {where} are left out, starting with line {line} (“{text}”)."]
+    return [notes.lines_left_out(side, len(records), line, text)]
 
 
 def is_remark(cells: list[str]) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from mlpgui.data import limits
+from mlpgui.data.reading import notes
 from mlpgui.data.reading.arff import looks_like_arff, read_arff
 from mlpgui.data.reading.cells.columns import ColumnReader
 from mlpgui.data.reading.cells.moments import with_moments
@@ -90,9 +91,7 @@ def read_table(
             used = replace(options, encoding=encoding)
             reading = _read(text, path.name, used, schema, part(progress, 0.15, 1))
             if not options.encoding and not encoding.startswith("utf"):
-                note = (
-                    f"The text is read as {encoding}. If letters look wrong, change the encoding."
-                )
+                note = notes.encoding_guessed(encoding)
                 table = replace(reading.table, notes=(note, *reading.table.notes))
                 reading = replace(reading, table=table)
     progress(1.0)
@@ -129,7 +128,7 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise UserError(f"{name}: {error}") from None
+        raise UserError(replace(error.note, file=name)) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise UserError(f"{name}: The gzip file is damaged or cut short. Get it again.") from None
     except OSError as error:
@@ -166,7 +165,7 @@ def _read(
     if named_arff or looks_like_arff(text):
         options = replace(options, separator=None, decimal=None, header=None)
         table, lines = read_arff(text, name, progress)
-        reader = ColumnReader(options, schema, lambda: progress(1), lines, "Line")
+        reader = ColumnReader(options, schema, lambda: progress(1), lines, "line")
         return _declared(table, reader, "arff")
     grid, options = delimited_grid(text, options, schema)
     table, options = build_table(grid, name, options, schema, progress)

@@ -11,6 +11,7 @@ import numpy as np
 
 from mlpgui.data import limits
 from mlpgui.errors import Progress, UserError
+from mlpgui.notes import Note
 
 Text = bytes | bytearray
 
@@ -77,9 +78,9 @@ def _transcoded(raw: bytearray, encoding: str, progress: Progress) -> bytearray:
     except UnicodeError as error:
         before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         line = text.count(b"\n") + before.count(b"\n") + 1
+        remedy = "Save it as UTF-8, or choose the file's encoding."
         raise UserError(
-            f"Line {line} is not {encoding} text. Choose the file's encoding (--encoding), "
-            "or save it as UTF-8."
+            Note(f"Line {line} is not {encoding} text.", remedy, "--encoding")
         ) from None
     if text.startswith(codecs.BOM_UTF8):
         del text[: len(codecs.BOM_UTF8)]

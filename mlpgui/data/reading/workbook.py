@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 import python_calamine as calamine
 
 from mlpgui.data import limits
+from mlpgui.data.reading import notes
 from mlpgui.data.reading.batches import Record
 from mlpgui.data.reading.cells.numbers import is_number
 from mlpgui.data.reading.dialect import is_blank
@@ -57,7 +58,7 @@ def workbook_grid(
     layout = find_layout(sample := records[:SAMPLE_ROWS], used, schema)
     end = len(records) - drop_footer(records[-FOOTER_ROWS:], sample, layout)
     if len(names) > 1:
-        layout.notes.append(f"This is sheet “{used.sheet}”, of {listing(names)}.")
+        layout.notes.append(notes.one_of_sheets(str(used.sheet), tuple(names)))
     return memory_grid(records[layout.start : end], layout), used, sheets
 
 

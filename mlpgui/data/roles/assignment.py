@@ -24,6 +24,7 @@ from mlpgui.data.structure import Structure
 from mlpgui.data.table import Column, Table, listing
 from mlpgui.data.wild_values import wild_notes, without_wild
 from mlpgui.errors import UserError
+from mlpgui.notes import Note, from_sentences
 
 Role = Literal["input", "target", "ignored", "group", "split"]
 
@@ -40,7 +41,7 @@ class Roles:
     targets: tuple[str, ...]
     ignored: Mapping[str, Reason]
     task: Task | None
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     obstacle: str | None = None
     structure: Structure = field(default_factory=Structure, compare=False)
     keeps_wild: bool = True
@@ -130,15 +131,16 @@ def assign_roles(
     goal = Goal(table, goals, "regression" if is_own_input else choices.task, as_declared)
     obstacle = goal.obstacle() or (None if inputs else _no_inputs(ignored))
     notes = _ignored_notes(ignored, columns)
-    notes += [why] if why else []
+    notes += [Note(why)] if why else []
     keeps_wild = choices.keep_wild or as_declared or bool(obstacle) or goal.task != "regression"
     notes += [] if as_declared and not structure.chosen else structure_notes(structure, inputs)
-    notes += wild_notes(
+    wild = wild_notes(
         table,
         [columns[n] for n in inputs if keeps_wild or n not in targets],
         [] if keeps_wild else goal.targets,
     )
-    notes += [obstacle] if obstacle else goal.notes()
+    notes += map(from_sentences, wild)
+    notes += [Note(obstacle)] if obstacle else goal.notes()
     task = None if obstacle else goal.task
     return Roles(inputs, targets, ignored, task, tuple(notes), obstacle, structure, keeps_wild)
 
@@ -227,12 +229,14 @@ def _no_inputs(ignored: Mapping[str, Reason]) -> str:
     return f"No column is left as an input. {remedy}, or add a column."
 
 
-def _ignored_notes(ignored: Mapping[str, Reason], columns: Mapping[str, Column]) -> list[str]:
+def _ignored_notes(ignored: Mapping[str, Reason], columns: Mapping[str, Column]) -> list[Note]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in ignored.items():
         if reason not in ("chosen", "group", "split"):
             by_reason.setdefault(reason_text(reason, columns[name]), []).append(name)
     return [
-        f"{listing(names)} {'is ignored: it' if len(names) == 1 else 'are ignored: each'} {reason}."
+        Note(
+            f"{listing(names)} {'is ignored: it' if len(names) == 1 else 'are ignored: each'} {reason}."
+        )
         for reason, names in by_reason.items()
     ]

@@ -9,6 +9,7 @@ from mlpgui.data.limits import MAX_CLASSES, MAX_TARGET
 from mlpgui.data.problem import Task
 from mlpgui.data.roles.usefulness import holds_class_codes, present_values
 from mlpgui.data.table import MISSING_CODE, Column, Flags, Table, listing
+from mlpgui.notes import Note
 
 
 @dataclass
@@ -72,18 +73,22 @@ class Goal:
             )
         return None
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Note]:
         notes, first = [], self.targets[0]
         if self.task == "classification" and not first.has_labels and not self.chosen:
             notes.append(
-                f"“{first.name}” holds a few whole numbers, which are taken as classes. "
-                "To predict it as a quantity, set the task to regression."
+                Note(
+                    f"“{first.name}” holds a few whole numbers, which are taken as classes.",
+                    "To predict it as a quantity, set the task to regression.",
+                )
             )
         if lacking := int(self._unlabelled.sum()):
-            rows = "1 row has no target and is" if lacking == 1 else ""
-            notes.append(
-                f"{rows or f'{lacking:,} rows have no target and are'} left out of training."
+            rows = (
+                "1 row has no target and is"
+                if lacking == 1
+                else f"{lacking:,} rows have no target and are"
             )
+            notes.append(Note(f"{rows} left out of training."))
         return notes
 
 

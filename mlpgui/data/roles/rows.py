@@ -13,6 +13,7 @@ from mlpgui.data.structure.parts import marks_parts
 from mlpgui.data.structure.series import find_time
 from mlpgui.data.table import Column, Table, listing
 from mlpgui.errors import UserError
+from mlpgui.notes import Note
 
 MAY_BE_GROUPS = (None, "chosen", "text", "many labels", "past limit", "identifier")
 """A column that is no input still ties its rows together."""
@@ -72,23 +73,33 @@ def find_structure(
     )
 
 
-def structure_notes(structure: Structure, inputs: Sequence[str]) -> list[str]:
+def structure_notes(structure: Structure, inputs: Sequence[str]) -> list[Note]:
     """Only of what was found, each with the way to the other choice."""
     notes, chosen = [], structure.chosen
     if structure.groups and "groups" not in chosen:
         notes.append(
-            f"“{structure.groups[0].name}” identifies groups of rows. It is no input, and a test never "
-            "parts a group. If it is an ordinary category, make it an input (--use)."
+            Note(
+                f"“{structure.groups[0].name}” identifies groups of rows. It is no input, and a "
+                "test never parts a group.",
+                "If it is an ordinary category, make it an input.",
+                "--use",
+            )
         )
     if structure.time and "time" not in chosen:
         notes.append(
-            f"The rows are a series by “{structure.time.name}”, so tests are on later rows. If they are "
-            "not, set Time to None under Testing (--time none)."
+            Note(
+                f"The rows are a series by “{structure.time.name}”, so tests are on later rows.",
+                "If they are not, set Time to None under Testing.",
+                "--time none",
+            )
         )
     if structure.parts and "parts" not in chosen and structure.parts.name not in inputs:
         notes.append(
-            f"“{structure.parts.name}” says which rows to train on and which to test on. To test in "
-            "another way, ignore it (--ignore)."
+            Note(
+                f"“{structure.parts.name}” says which rows to train on and which to test on.",
+                "To test in another way, ignore it.",
+                "--ignore",
+            )
         )
     return notes
 

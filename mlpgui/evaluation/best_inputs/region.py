@@ -15,6 +15,7 @@ from mlpgui.errors import UserError
 from mlpgui.evaluation.best_inputs.conditions import Condition
 from mlpgui.evaluation.explain.novelty import training_range
 from mlpgui.network.model import Model
+from mlpgui.notes import Note
 
 MOST_REMOTE = 0.99
 NEWTON_STEPS, NUDGE = 8, 1e-6
@@ -195,8 +196,11 @@ class Region:
             low, high = max(low, source.low), min(high, source.high)
         if low > high:
             raise UserError(
-                f"The limits of {name} lie outside what training saw, {training_range(source)}. "
-                "Change them, or give both and search beyond the training rows (--anywhere)."
+                Note(
+                    f"The limits of {name} lie outside what training saw, {training_range(source)}.",
+                    "Change them, or give both and search beyond the training rows.",
+                    "--anywhere",
+                )
             )
         if grain := _grain(source):
             low, high = np.ceil(low / grain) * grain, np.floor(high / grain) * grain

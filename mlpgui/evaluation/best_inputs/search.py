@@ -9,6 +9,7 @@ from mlpgui.data.encoding.scaling import centre_and_scale
 from mlpgui.data.table import Flags, Floats, Integers, listing
 from mlpgui.errors import Progress, UserError, unwatched
 from mlpgui.evaluation.best_inputs.region import Region
+from mlpgui.notes import Note
 
 Direction = Literal["maximise", "minimise", "aim"]
 
@@ -158,11 +159,12 @@ def _described(region: Region, goal: Goal, row: Floats, spread: float) -> Best:
     return Best(row, answers[0], at_edge, tuple(notes))
 
 
-def _impossible(region: Region) -> str:
+def _impossible(region: Region) -> Note:
     wanted = "meets the condition and the limits" if region.condition else "meets the limits"
     if region.anywhere:
-        return f"No row was found that {wanted}. Loosen them."
-    return (
-        f"No row like the training rows was found that {wanted}. Loosen them, or search beyond "
-        "the training rows (--anywhere)."
+        return Note(f"No row was found that {wanted}.", "Loosen them.")
+    return Note(
+        f"No row like the training rows was found that {wanted}.",
+        "Loosen them, or search beyond the training rows.",
+        "--anywhere",
     )

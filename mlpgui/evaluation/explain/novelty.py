@@ -11,7 +11,9 @@ from mlpgui.data.encoding.encoder import Input
 from mlpgui.data.reading.cells.columns import shortened
 from mlpgui.data.structure.copies import fingerprints
 from mlpgui.data.table import MISSING_CODE, Column, Flags, Table, date_text
+from mlpgui.evaluation.notes import label_unknown, rows_have
 from mlpgui.network.model import Model
+from mlpgui.notes import Note
 
 BLOCK_ROWS = 4096
 STRANGE = "No training row was like this one, so trust the answer less."
@@ -39,15 +41,14 @@ class Novelty:
         return f"Far outside the training range, {training_range(self.source)}."
 
     @property
-    def note(self) -> str:
-        rows = "1 row has" if self.count == 1 else f"{self.count:,} rows have"
+    def note(self) -> Note:
         if self.source.kind == "nominal":
-            what = f"a label that the network never saw, such as “{self.example}”"
-            outcome = "Such a label is treated as missing."
-        else:
-            what = f"a value far outside the training range of {training_range(self.source)}"
-            what, outcome = f"{what}, such as {self.example}", "Trust the answer less there."
-        return f"Column “{self.source.name}”: {rows} {what}. {outcome}"
+            return label_unknown(self.source.name, self.example, self.count)
+        return Note(
+            f"Column “{self.source.name}”: {rows_have(self.count)} a value far outside the "
+            f"training range of {training_range(self.source)}, such as {self.example}. "
+            "Trust the answer less there."
+        )
 
 
 def find_novelties(model: Model, table: Table) -> tuple[Novelty, ...]:

@@ -11,6 +11,7 @@ from mlpgui.data.table import Integers
 from mlpgui.errors import Progress, UserError, unwatched
 from mlpgui.evaluation.evaluate import FOLD_BYTES, Evaluation, evaluation_of_fits
 from mlpgui.evaluation.folds import Fit
+from mlpgui.evaluation.notes import compared_on_sample, searched_each_fold, tested_on_sample
 from mlpgui.evaluation.plans import AUTO_PERCENT, TestPlan
 from mlpgui.evaluation.search.fits import Fitter
 from mlpgui.evaluation.search.race import Candidate, Race
@@ -20,6 +21,7 @@ from mlpgui.evaluation.search.space import (
     listed_configurations,
 )
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
 from mlpgui.training.preparation import labelled
 from mlpgui.training.settings import Preset, Settings
 
@@ -118,7 +120,7 @@ class _Search:
         if not inner.fits:
             inner = inner.resolved(problem, configurations[0].settings.preset)
         self._splitter = inner.splitter(problem)
-        self._notes: set[str] = set()
+        self._notes: set[Note] = set()
 
     def run(self) -> SearchResult:
         problem, test_plan = self._problem, self._test_plan
@@ -166,9 +168,7 @@ class _Search:
             raise UserError("A search needs at least two training rows. Use more for training.")
         sample = self._sample(self._configurations[0], rows, seconds * workers / FEWEST_FITS)
         if shown and len(sample) < len(rows):
-            self._notes.add(
-                f"To keep to the time, candidates were compared on {len(sample):,} rows."
-            )
+            self._notes.add(compared_on_sample(len(sample)))
         race = Race(self._fitter, self._configurations, sample, self._splitter, listed=self._listed)
 
         def changed() -> None:
@@ -198,7 +198,7 @@ class _Search:
             race = self._race(splits[fold].train, seconds - final, self._workers // workers)
             return self._test_winners(race, splits[fold], max(final, seconds / 2), 1)
 
-        self._notes.add("Each fold held a shorter search of its own.")
+        self._notes.add(searched_each_fold())
         return in_parallel(search_fold, range(len(splits)), workers)
 
     def _test_winners(
@@ -207,10 +207,7 @@ class _Search:
         def test(configuration: Configuration) -> Fit:
             rows = self._sample(configuration, split.train, seconds)
             if len(rows) < len(split.train):
-                self._notes.add(
-                    "To keep to the time, the score is that of a network trained on a sample of "
-                    "the training rows. Trained on all of them, it should do as well or better."
-                )
+                self._notes.add(tested_on_sample())
             return self._fitter.test(
                 configuration, Split(rows, split.test), table=self._test_plan.test_table
             )
@@ -220,4 +217,8 @@ class _Search:
 
     def _evaluation(self, fits: Sequence[Fit]) -> Evaluation:
         evaluation = evaluation_of_fits(fits, self._problem, self._test_plan)
-        return replace(evaluation, searched=True, remarks=tuple(sorted(self._notes)))
+        return replace(
+            evaluation,
+            searched=True,
+            remarks=tuple(sorted(self._notes, key=lambda note: note.kind)),
+        )

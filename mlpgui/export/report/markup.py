@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-from mlpgui.errors import without_flags
 from mlpgui.evaluation.columns import TextColumn
 from mlpgui.export.report import Block, Facts, Figure, Grid, Text
 
@@ -80,8 +79,7 @@ def pieces(
         match block:
             case Text(text, style):
                 tag = TAGS.get(style, "p")
-                words = text if style == "code" else without_flags(text)
-                yield Piece(f'<{tag} class="{style}">{escape(words)}</{tag}>', style in TAGS)
+                yield Piece(f'<{tag} class="{style}">{escape(text)}</{tag}>', style in TAGS)
             case Facts(values):
                 yield Piece(_facts([fact for fact in values.items() if fact[1]]))
             case Grid(text, columns):

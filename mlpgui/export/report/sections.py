@@ -1,7 +1,6 @@
 """The sections of a report on a run, with any other runs and sweeps beside it."""
 
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -9,7 +8,7 @@ from mlpgui.bundled import VERSION
 from mlpgui.data.formulas.columns import derived_columns
 from mlpgui.data.roles.usefulness import present_values
 from mlpgui.data.table import Column, date_text, listing
-from mlpgui.errors import Progress, unwatched, without_flags
+from mlpgui.errors import Progress, unwatched
 from mlpgui.evaluation.columns import TextColumn
 from mlpgui.evaluation.evaluate import SEEN_TEST_ROWS, Evaluation
 from mlpgui.evaluation.measures import Measure, measures_for
@@ -32,8 +31,6 @@ from mlpgui.training.snapshot import Snapshot
 MOST_COLUMNS, MOST_TARGETS, MOST_FOLDS = 60, 6, 20
 ALWAYS_LISTED = ("Learning", "Units and loss")
 """Groups of settings. Of the others, only those that are in use are worth the room."""
-INSTRUCTION = re.compile(r"(?<=\.) (?:If|To|For) [^.“”]*\.$|, unless you [^.“”]*(?=\.$)")
-"""How a note ends when it tells the user the way to the other choice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +103,7 @@ def _data(subject: Subject) -> Iterator[Block]:
         Text(f"{column.name} = {column.typed}", "code") for column in derived_columns(table)
     )
     yield from (Text(f"{step.title}.") for step in data.steps)
-    yield from _facts_of(subject.run.design.notes)
+    yield from (Text(note.in_report) for note in subject.run.design.notes)
     first = sorted(table.columns, key=lambda column: column.name not in roles.targets)[
         :MOST_COLUMNS
     ]
@@ -123,11 +120,6 @@ def _data(subject: Subject) -> Iterator[Block]:
             TextColumn("Values", [_values(column) for column in columns]),
         ],
     )
-
-
-def _facts_of(notes: Iterable[str]) -> Iterator[Text]:
-    """A report's reader has no window in which to follow an instruction."""
-    return (Text(INSTRUCTION.sub("", without_flags(note))) for note in notes)
 
 
 def _values(column: Column) -> str:
@@ -159,7 +151,7 @@ def _network(subject: Subject) -> Iterator[Block]:
 def _settings(subject: Subject) -> Iterator[Block]:
     run, used = subject.run, subject.snapshot.settings
     first, problem = run.first_settings, run.design.problem
-    facts = {"Preset": PRESET_TITLES[first.preset]}
+    facts, starred = {"Preset": PRESET_TITLES[first.preset]}, False
     for setting in CATALOGUE:
         asked = getattr(first, setting.name)
         value = getattr(used, setting.name) if asked in (None, "auto") else asked
@@ -170,8 +162,9 @@ def _settings(subject: Subject) -> Iterator[Block]:
             rounded = float(f"{value:.3g}") if asked is None and isinstance(value, float) else value
             text = shown_value(setting.name, typed_value(rounded))
             facts[setting.title] = text + (" *" if changed else "")
+            starred |= changed
     yield Facts(facts)
-    if any(text.endswith(" *") for text in facts.values()):
+    if starred:
         yield Text("* Changed from the preset.")
     for epoch, words in describe_changes(subject.snapshot.changes).items():
         yield Text(f"After epoch {epoch:,}: {words}.")
@@ -195,12 +188,13 @@ def _testing(subject: Subject) -> Iterator[Block]:
     if evaluation.searched:
         words.append("The network was found by a search, which never saw the rows that tested it.")
     yield Text(" ".join(words))
-    yield from _facts_of(note for note in evaluation.notes if note != SEEN_TEST_ROWS)
+    yield from (Text(note.in_report) for note in evaluation.notes if note != SEEN_TEST_ROWS)
 
 
 def _curves(subject: Subject) -> Iterator[Block]:
     snapshot = subject.snapshot
-    yield Text(f"{snapshot.explanation} Training took {snapshot.seconds:.2g} seconds.")
+    words = " ".join([snapshot.outcome, *(note.in_report for note in snapshot.notes)])
+    yield Text(f"{words} Training took {snapshot.seconds:.2g} seconds.")
     if len(snapshot.losses):
         yield Figure("The loss after each epoch.", "loss", subject.run)
 

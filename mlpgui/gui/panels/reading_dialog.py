@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QLineEdit, QWidget
 
 from mlpgui.data.reading.options import SEPARATOR_NAMES, USUAL_MISSING, Reading, ReadOptions
 from mlpgui.data.reading.reader import WORKBOOK_SIGNATURES
-from mlpgui.errors import UserError, without_flags
+from mlpgui.errors import UserError
 from mlpgui.gui.kit.fields import Field, Form
 from mlpgui.gui.kit.widgets import STRETCH, Choice, button, column, label, row, say, set_look
 from mlpgui.gui.state.workbench import Offer, Workbench
@@ -62,7 +62,7 @@ def read_or_offer_options(
     def refuse(reason: str) -> None:
         offers = [Offer("Reading options…", partial(ask, reason))] if _signature(path) else []
         if reason:
-            bench.warn(without_flags(reason), *offers)
+            bench.warn(reason, *offers)
 
     attempt(_DETECT, lambda: None, refuse)
 
@@ -192,7 +192,7 @@ class ReadingDialog(QDialog):
 
     def _explain(self, reason: str) -> None:
         set_look(self.problem, "error")
-        say(self.problem, without_flags(reason)[:600])
+        say(self.problem, reason[:600])
         self.adjustSize()
 
     def done(self, result: int) -> None:

@@ -52,7 +52,7 @@ class StatusBar(QStatusBar):
         training, snapshot = self._bench.training, self._bench.document.snapshot
         execution = training.execution if training.active or training.testing else None
         self.progress.setVisible(execution is not None)
-        self.engine.setText(snapshot.engine if snapshot else "")
+        self.engine.setText(snapshot.engine.in_window if snapshot else "")
         if execution and (snapshot is None or execution.state == "preparing"):
             self.progress.setValue(round(execution.share * BAR_STEPS))
             compiling = "Compiling the engine for this computer. It takes a few seconds, the first time only…"

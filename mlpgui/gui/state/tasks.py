@@ -142,7 +142,7 @@ class Tasks(QObject):
         if task.error is None:
             task.done(task.result)
         elif task.abandoned and isinstance(task.error, UserError):
-            task.abandoned(str(task.error))
+            task.abandoned(task.error.note.in_window)
         else:
             if task.abandoned:
                 task.abandoned("")

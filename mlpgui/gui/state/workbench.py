@@ -116,7 +116,7 @@ class Workbench(QObject):
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, UserError):
-            self.warn(str(error))
+            self.warn(error.note.in_window)
         elif isinstance(error, MemoryError):
             self.warn("There is not enough memory for that. Use fewer rows or smaller layers.")
         else:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
-from mlpgui.errors import without_flags
+from mlpgui.notes import Note
 
 MOST_LINES, MOST_NOTES = 4, 200
 GAP = 6
@@ -21,8 +21,8 @@ class Notes(QPlainTextEdit):
         self.document().setDocumentMargin(0)
         self.setViewportMargins(10, 0, 6, GAP)
 
-    def show_notes(self, notes: Sequence[str]) -> None:
-        lines = [f"• {' '.join(without_flags(note).split())}" for note in notes[:MOST_NOTES]]
+    def show_notes(self, notes: Sequence[Note]) -> None:
+        lines = [f"• {' '.join(note.in_window.split())}" for note in notes[:MOST_NOTES]]
         if len(notes) > MOST_NOTES:
             lines.append(f"And {len(notes) - MOST_NOTES:,} more.")
         if (text := "\n".join(lines)) != self.toPlainText():

@@ -32,6 +32,7 @@ from mlpgui.network.model import Model
 from mlpgui.storage.model.schema import build_model, build_network
 from mlpgui.storage.project import schema
 from mlpgui.storage.project.links import build_link
+from mlpgui.storage.project.notes import build_note, build_notes
 from mlpgui.training.engines.base import SCALARS
 from mlpgui.training.recipe import checked_change
 from mlpgui.training.series import Series
@@ -101,7 +102,7 @@ def _table(stored: schema.TableSchema) -> Table:
             fits = values.dtype == np.float64 and _shaped(values, rows) and not labels
         _require(fits, f"the column “{column.name}”")
     _require(stored.weights is None or _shaped(stored.weights, rows), "a table's list of weights")
-    return _make(Table, stored, columns=tuple(columns))
+    return _make(Table, stored, columns=tuple(columns), notes=build_notes(stored.notes))
 
 
 def _step(stored: schema.StepSchema, table: Table) -> RowStep:
@@ -213,6 +214,8 @@ def _snapshot(stored: schema.SnapshotSchema) -> Snapshot:
         losses=_series(stored.losses, 2),
         frames=_series(stored.frames, length),
         changes=tuple(_make(checked_change, change) for change in stored.changes),
+        engine=build_note(stored.engine),
+        notes=build_notes(stored.notes),
     )
 
 
@@ -230,6 +233,7 @@ def _evaluation(
         blind=score(guessed(predictions)),
         linear=stored.linear and _make(Score, stored.linear),
         curve=stored.curve and _series(stored.curve, 2),
+        remarks=build_notes(stored.remarks),
     )
 
 

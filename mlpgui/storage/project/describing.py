@@ -19,6 +19,7 @@ from mlpgui.network.model import Model
 from mlpgui.storage.model.schema import ChangeSchema, describe_model, describe_network
 from mlpgui.storage.project import schema
 from mlpgui.storage.project.links import describe_link
+from mlpgui.storage.project.notes import describe_note, describe_notes
 from mlpgui.training.snapshot import Snapshot
 
 Schema = TypeVar("Schema", bound=Struct)
@@ -45,7 +46,7 @@ def _table(table: Table) -> schema.TableSchema:
         _copy(schema.ColumnSchema, c, formula=c.typed if isinstance(c, DerivedColumn) else None)
         for c in table.columns
     )
-    return _copy(schema.TableSchema, table, columns=columns)
+    return _copy(schema.TableSchema, table, columns=columns, notes=describe_notes(table.notes))
 
 
 def _step(step: RowStep) -> schema.StepSchema:
@@ -70,6 +71,8 @@ def _snapshot(snapshot: Snapshot) -> schema.SnapshotSchema:
         losses=_copy(schema.SeriesSchema, snapshot.losses),
         frames=_copy(schema.SeriesSchema, snapshot.frames),
         changes=[_copy(ChangeSchema, change) for change in snapshot.changes],
+        engine=describe_note(snapshot.engine),
+        notes=describe_notes(snapshot.notes),
     )
 
 
@@ -143,4 +146,5 @@ class _Describer:
             predictions=_copy(schema.PredictionsSchema, evaluation.predictions),
             linear=evaluation.linear and _copy(schema.ScoreSchema, evaluation.linear),
             curve=None if curve is None else _copy(schema.SeriesSchema, curve),
+            remarks=describe_notes(evaluation.remarks),
         )

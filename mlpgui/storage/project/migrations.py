@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mlpgui.data.table import Column
 from mlpgui.evaluation.predictions import widened, with_new_classes
+from mlpgui.notes import from_sentences
 
 Json = dict[str, Any]
 Fetch = Callable[[Json], NDArray[Any]]
@@ -17,12 +18,24 @@ Fetch = Callable[[Json], NDArray[Any]]
 def migrate(document: Json, fetch: Fetch) -> None:
     """`fetch` gives the array that an entry refers to. An array may be put in an entry's place."""
     if document["version"] < 2:
+        for table in document["tables"]:
+            _notes_to_2(table)
         for run in document["runs"]:
             if run["snapshot"]:
                 _snapshot_to_2(run["snapshot"], fetch)
             if run["evaluation"]:
                 _evaluation_to_2(run["evaluation"], run["design"]["method"])
                 _name_new_classes(run["evaluation"], document["tables"], fetch)
+
+
+def _notes_to_2(owner: Json) -> None:
+    owner["notes"] = list(map(_note_to_2, owner["notes"]))
+
+
+def _note_to_2(text: str) -> Json:
+    """Version 1 saved a note's sentences, from which its values cannot be told."""
+    note = from_sentences(text)
+    return {"kind": "text", "fact": note.fact, "remedy": note.remedy, "flag": note.flag}
 
 
 def _snapshot_to_2(snapshot: Json, fetch: Fetch) -> None:
@@ -33,7 +46,8 @@ def _snapshot_to_2(snapshot: Json, fetch: Fetch) -> None:
         fetch(snapshot["model"]["weights"]),
     )
     state |= {"good_epoch": state["epoch"], "good_loss": None}
-    snapshot["kept_epoch"] = None
+    snapshot |= {"kept_epoch": None, "engine": _note_to_2(snapshot["engine"])}
+    _notes_to_2(snapshot)
     if "best" in memory and np.array_equal(fetch(memory["best"]), weights):
         snapshot["kept_epoch"] = state["best_epoch"]
     elif state["ending"] == "diverged":
@@ -56,6 +70,7 @@ def _evaluation_to_2(evaluation: Json, chosen: Json) -> None:
         plan["percent"] = 80.0
     searched = words.startswith("in nested") or words.endswith("kept from the search")
     evaluation |= {"plan": plan, "searched": searched}
+    _notes_to_2(evaluation)
 
 
 def _name_new_classes(evaluation: Json, tables: list[Json], fetch: Fetch) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct, field
 
 from mlpgui.storage.model.schema import ChangeSchema, Count, ModelSchema, NetworkSchema
+from mlpgui.storage.project.notes import NoteSchema
 from mlpgui.storage.validation import Finite, Positive
 
 FORMAT: Final = "mlpgui-project"
@@ -18,6 +19,7 @@ VERSION = 2
 Array = np.ndarray
 """Stored as a member of the archive, which an `ArraySchema` refers to."""
 Texts = tuple[str, ...]
+Notes = tuple[NoteSchema, ...]
 Settings = dict[str, Any]
 """By the names of the command line's flags. The catalogue of settings checks them."""
 Kind = Literal["numeric", "nominal", "date", "text"]
@@ -46,7 +48,7 @@ class TableSchema(Struct):
     name: str
     columns: Annotated[tuple[ColumnSchema, ...], Meta(min_length=1)]
     weights: Array | None
-    notes: Texts
+    notes: Notes
     declared: bool
 
 
@@ -209,8 +211,8 @@ class SnapshotSchema(Struct, kw_only=True):
     changes: tuple[ChangeSchema, ...]
     seconds: Finite
     kept_epoch: Count | None
-    engine: str
-    notes: Texts
+    engine: NoteSchema
+    notes: Notes
     memory: dict[str, Array]
 
 
@@ -241,7 +243,7 @@ class EvaluationSchema(Struct, kw_only=True):
     linear: ScoreSchema | None
     curve: SeriesSchema | None
     diverged: Count = 0
-    remarks: Texts = field(name="notes")
+    remarks: Notes = field(name="notes")
 
 
 class AxisSchema(Struct):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mlpgui.data.table import Floats, Integers
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
 from mlpgui.training.settings.optimisers import GRADIENT_ONLY, OPTIMISERS, Optimiser
 
 ADAM_EPSILON = 1e-8
@@ -72,10 +73,10 @@ class StepRule:
 
 
 class Engine(Protocol):
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
-    def description(self) -> str:
+    def description(self) -> Note:
         """Which engine, device and threads are at work, for the status bar."""
 
     @property

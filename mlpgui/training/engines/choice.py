@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from mlpgui.network.model import Model
+from mlpgui.notes import Note
 from mlpgui.training.engines.base import Engine, Examples, GradientEngine, StepRule
 from mlpgui.training.settings import Settings
 from mlpgui.training.settings.optimisers import UpdateRule
@@ -65,7 +66,7 @@ def _gradient_engine(
     wants_gpu = settings.device == "cuda" or (
         settings.device == "auto" and large and _has_gpu_driver()
     )
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     if settings.engine != "compiled" and wants_gpu:
         from mlpgui.training.engines.torch_engine.engine import NoGpu, TorchEngine
 
@@ -73,7 +74,7 @@ def _gradient_engine(
             return TorchEngine(network, weights, examples, rule, "cuda")
         except NoGpu as error:
             if settings.device == "cuda" or not error.absent:
-                notes = (f"{error} It trained on the CPU.",)
+                notes = (error.note,)
     engine: GradientEngine
     if settings.engine == "torch":
         from mlpgui.training.engines.torch_engine.engine import TorchEngine

@@ -13,6 +13,7 @@ from scipy.optimize import LbfgsInvHessProduct, line_search
 from mlpgui.data.table import Floats, Integers
 from mlpgui.errors import Cancelled
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
 from mlpgui.training.engines.base import EngineState, Examples, GradientEngine
 
 REMEMBERED_STEPS = 10
@@ -82,7 +83,7 @@ class LbfgsEngine:
         self._stuck = self._progressed = False
 
     @property
-    def description(self) -> str:
+    def description(self) -> Note:
         return self._inner.description
 
     @property

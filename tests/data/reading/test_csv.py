@@ -23,7 +23,7 @@ def cells(table):
 def one_column(*values, separator="\t", **options):
     rows = "".join(f"{value}{separator}x\n" for value in values)
     table = read(f"value{separator}other\n{rows}", **options)
-    return table.columns[0], " ".join(table.notes)
+    return table.columns[0], " ".join(map(str, table.notes))
 
 
 POTS = [["12.5", "3", "alive"], ["7", "0", "wilted"], ["9", "2", "alive"]]
@@ -61,7 +61,7 @@ def test_the_table_is_found_among_titles_units_and_totals(text):
 
 
 def test_left_out_lines_are_named():
-    above, below = read(f"Trial\n{HEADER}{BODY}Total,5,\n\n").notes
+    above, below = map(str, read(f"Trial\n{HEADER}{BODY}Total,5,\n\n").notes)
     assert "Line 1 (“Trial”)" in above
     assert "Line 6 (“Total 5”)" in below
 
@@ -241,7 +241,7 @@ def test_a_second_file_is_read_like_the_training_table(text, expected):
 
 
 def test_a_second_file_names_a_stray_cell():
-    (note,) = read("code,size\na,1\nb,big\n", MODEL).notes
+    (note,) = map(str, read("code,size\na,1\nb,big\n", MODEL).notes)
     assert note == "Line 3, column “size”: “big” is not a number and is read as missing."
     with pytest.raises(UserError, match="Line 3, column “size”: “big” is not a number"):
         read("code,size\na,?\nb,big\n", MODEL)
@@ -262,7 +262,7 @@ def test_a_workbook_and_its_sheets(tmp_path):
     reading = read_table(path)
     assert (reading.sheets, reading.options.sheet) == (("Sheet", "Pots", "Blank"), "Pots")
     assert cells(reading.table)[1] == ["2024-01-02", "0.5", "TRUE"]
-    assert "Row 8, column “height”: “tall”" in " ".join(reading.table.notes)
+    assert "Row 8, column “height”: “tall”" in " ".join(map(str, reading.table.notes))
     for name, words in (("Blank", "is empty"), ("Jars", "no sheet “Jars”")):
         with pytest.raises(UserError, match=words):
             read_table(path, ReadOptions(sheet=name))

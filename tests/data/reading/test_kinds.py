@@ -184,7 +184,7 @@ def test_a_workbook_with_merged_names_times_and_an_error(tmp_path):
     table = read_table(path).table
     assert table.names == ("Cement type I", "Cement type II", "Start", "Cure")
     assert [column.text(5) for column in table.columns[2:]] == ["05:30:00", "25:00:00"]
-    assert "#DIV/0!" in " ".join(table.notes)
+    assert "#DIV/0!" in " ".join(map(str, table.notes))
 
 
 def test_parquet(tmp_path):

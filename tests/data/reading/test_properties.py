@@ -171,7 +171,7 @@ def test_a_large_file_keeps_early_texts_and_line_numbers():
     rows[30_000] = '000,1,"two\nlines"'
     table = read_text("\n".join(["code,size,kind", *rows, "x,oops,b"]), "pots").table
     assert table.columns[0].labels == ("000", "001", "002", "x")
-    assert "Line 60003, column “size”: “oops”" in table.notes[-1]
+    assert "Line 60003, column “size”: “oops”" in table.notes[-1].fact
 
 
 def test_small_files_load_no_heavy_library():

@@ -124,7 +124,7 @@ def test_four_rows_and_hardly_any_time_still_give_an_answer(preset, seconds):
 
 def test_a_table_too_large_for_the_time_is_sampled_and_says_so():
     found = search(blobs(60_000), Settings(), TestPlan(), 0.5)
-    assert any("compared on" in note for note in found.best_evaluation.notes)
+    assert any("compared on" in note.fact for note in found.best_evaluation.notes)
     assert len(found.best_evaluation.predictions.rows) == 12_000
 
 

@@ -5,16 +5,20 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 
 from mlpgui.data.limits import MAX_LABELS
+from mlpgui.data.reading import notes
 from mlpgui.data.reading.cells.dates import has_open_order, read_date
 from mlpgui.data.reading.cells.labels import label_column, relabelled
 from mlpgui.data.reading.cells.numbers import OTHER_MARK, is_clock, is_number, read_number
+from mlpgui.data.reading.notes import Cell, RowWord
 from mlpgui.data.reading.options import USUAL_MISSING, DateOrder, ReadOptions, Schema
 from mlpgui.data.table import Column, Flags, Floats, Integers, Kind, number_text
 from mlpgui.errors import UserError
+from mlpgui.notes import Note
 from mlpgui.pacing import Pause, paced_map
 
 FEW_LABELS = 30
@@ -59,8 +63,8 @@ class ColumnReader:
     schema: Schema | None
     pause: Pause
     lines: Integers | None = None
-    row_word: str = "Row"
-    notes: list[str] = field(default_factory=list)
+    row_word: RowWord = "row"
+    notes: list[Note] = field(default_factory=list)
     date_order: DateOrder | None = None
     found_marks: set[str] = field(default_factory=set)
 
@@ -72,9 +76,6 @@ class ColumnReader:
     def _marked_numbers(self) -> list[float]:
         found = (read_number(mark, self.options.decimal or ".") for mark in self.options.markers)
         return [number[0] for number in found if number and np.isfinite(number[0])]
-
-    def place(self, row: int) -> str:
-        return f"Row {row + 1:,}" if self.lines is None else f"{self.row_word} {self.lines[row]}"
 
     def wanted(self, name: str) -> Kind | None:
         return (self.schema.kinds.get(name) if self.schema else None) or self._chosen.get(name)
@@ -92,7 +93,7 @@ class ColumnReader:
         if self.wanted(name) or not _may_be_dates(name, values):
             return column
         if dates := self.as_dates(column):
-            self.notes.append(f"The numbers in column “{name}” are read as dates.")
+            self.notes.append(notes.numbers_as_dates(name))
         return dates or column
 
     def as_dates(self, column: Column) -> Column | None:
@@ -112,7 +113,7 @@ class ColumnReader:
         """Makes gaps of an extreme that is infinite, or all nines and far from the rest."""
         if not sign * end >= 99:
             return False
-        text, remedy = number_text(end), ""
+        text = number_text(end)
         if not np.isinf(end):
             if not _NINES.fullmatch(text) or text in self.options.kept:
                 return False
@@ -121,14 +122,11 @@ class ColumnReader:
             others = np.append(values[np.isfinite(values) & (values != end)], known)
             if len(others) < 2 or (sign * others).max() * (3 if sign < 0 else 5) > sign * end:
                 return False
-            remedy = f" To keep it, list it as not missing (--not-missing={text})."
             self.found_marks.add(text)
         rows = np.flatnonzero(values == end)
         values[rows] = np.nan
-        self.notes.append(
-            f"{self.place(rows[0])}, column “{name}”: {text if remedy else 'an infinite number'} "
-            f"is read as missing{_others(len(rows))}.{remedy}"
-        )
+        note = notes.infinity_as_missing if np.isinf(end) else notes.mark_as_missing
+        self.notes.append(note(self._cell(int(rows[0]), name, text), len(rows)))
         return True
 
     def retyped(self, column: Column) -> Column:
@@ -198,11 +196,8 @@ class ColumnReader:
         codes = sum(len(label) == 2 and label.isalpha() and label.isupper() for label in labels)
         if codes > len(labels) / 2 or any(map(_REGION.fullmatch, labels)):
             return is_na
-        if not any("--not-missing NA" in note for note in self.notes):
-            self.notes.append(
-                f"{self._first(cells, is_na)} is read as missing. If it is a label, list it as "
-                "not missing (--not-missing NA)."
-            )
+        if not any(note.kind == notes.na_as_missing.__name__ for note in self.notes):
+            self.notes.append(notes.na_as_missing(self._first(cells, is_na)))
         return present
 
     def _numbers(self, cells: Cells, present: Flags, kind: Kind | None) -> Column | None:
@@ -227,18 +222,18 @@ class ColumnReader:
         dressed = not is_time and (unit or all(text[-1:] in "kKMB" for text in cells.texts))
         if kind is None and (strays.any() or (dressed and numbers)) and not quantity:
             if strays.any() and numbers > 4 * words:
-                self._note(cells, strays, "labels")
+                self.notes.append(notes.stray_sets_type(self._first(cells, strays), "labels"))
             return None
         if kind is None and not _are_slips(cells, strays, numbers):
             if len(distinct) <= FEW_LABELS:
                 return None
-            self._note(cells, strays, "text")
+            self.notes.append(notes.stray_sets_type(self._first(cells, strays), "text"))
             return self._labels(cells, present, "text")
         known = self._known_unit(cells.name)
-        measure = f" in {known or unit}" if (known or unit).strip(":") else ""
-        self._report_gaps(cells, present, values, strays, f"is not a number{measure}")
+        measure = known or ("" if is_time else unit)
+        self._report_gaps(cells, present, values, strays, "number", measure)
         if unit and not (is_time or known):
-            self.notes.append(f"Column “{cells.name}” is read as numbers, without the “{unit}”.")
+            self.notes.append(notes.unit_dropped(cells.name, unit))
         column = self.plain(cells.name, values[cells.codes])
         return replace(column, is_time=is_time, unit="" if is_time else unit)
 
@@ -288,23 +283,15 @@ class ColumnReader:
             if lead < 0:
                 order, values = other_order, other
                 if self.schema and self.options.date_order:
-                    self.notes.append(
-                        f"Column “{cells.name}” only reads with the "
-                        f"{'day' if order == 'dmy' else 'month'} first, unlike the training file. If "
-                        f"that file was misread, train again (--date-order {order})."
-                    )
+                    self.notes.append(notes.date_order_differs(cells.name, order))
             elif lead == 0 and not settled:
-                self.notes.append(
-                    f"Column “{cells.name}” has dates such as “{example}”, read with the "
-                    f"{'day' if order == 'dmy' else 'month'} first. If that is wrong, change the "
-                    f"date order (--date-order {other_order})."
-                )
+                self.notes.append(notes.date_order_guessed(cells.name, example, order))
         strays = self._strays(cells, present, values)
         if kind is None and not _are_slips(cells, strays, cells.counts[~np.isnan(values)].sum()):
             return None
         if example:
             self.date_order = self.date_order or order
-        self._report_gaps(cells, present, values, strays, "is not a date")
+        self._report_gaps(cells, present, values, strays, "date")
         return Column(cells.name, "date", values[cells.codes])
 
     def _strays(self, cells: Cells, present: Flags, values: Floats) -> Flags:
@@ -314,29 +301,32 @@ class ColumnReader:
         return strays
 
     def _report_gaps(
-        self, cells: Cells, present: Flags, values: Floats, strays: Flags, fault: str
+        self,
+        cells: Cells,
+        present: Flags,
+        values: Floats,
+        strays: Flags,
+        wanted: Literal["number", "date"],
+        unit: str = "",
     ) -> None:
         """Stray words are gaps, unless they are all that a model's input column holds."""
         needed = self.schema is not None and cells.name in self.schema.kinds
         if needed and strays.any() and not (present & np.isfinite(values)).any():
             raise UserError(
-                f"{self._first(cells, strays)} {fault}, but the model needs one there. "
-                "Correct the cell, or empty it."
+                f"{notes.is_not(self._first(cells, strays), wanted, unit)}, but the model needs "
+                "one there. Correct the cell, or empty it."
             )
         if count := int(cells.counts[unread := present & np.isnan(values)].sum()):
             first = self._first(cells, strays if strays.any() else unread)
-            self.notes.append(f"{first} {fault} and is read as missing{_others(count)}.")
+            self.notes.append(notes.stray_as_missing(first, count, wanted, unit))
 
-    def _note(self, cells: Cells, strays: Flags, outcome: str) -> None:
-        self.notes.append(
-            f"{self._first(cells, strays)} is not a number, so the column is read as {outcome}. "
-            "To read such cells as missing, set the column's type to numeric."
-        )
-
-    def _first(self, cells: Cells, flagged: Flags) -> str:
+    def _first(self, cells: Cells, flagged: Flags) -> Cell:
         row = int(flagged[cells.codes].argmax())
-        text = shortened(cells.texts[cells.codes[row]])
-        return f"{self.place(row)}, column “{cells.name}”: “{text}”"
+        return self._cell(row, cells.name, cells.texts[cells.codes[row]])
+
+    def _cell(self, row: int, column: str, text: str) -> Cell:
+        number = row + 1 if self.lines is None else int(self.lines[row])
+        return Cell(self.row_word, number, column, shortened(text))
 
 
 def shortened(text: str) -> str:
@@ -374,7 +364,3 @@ def _are_slips(cells: Cells, strays: Flags, readable: int) -> bool:
     """A few odd cells, or a few words that stand in for a value, leave the type as it is."""
     words = cells.counts[strays].sum()
     return bool(words <= readable / 100 or (strays.sum() <= 3 and words < readable))
-
-
-def _others(count: int) -> str:
-    return "" if count == 1 else f", like {count - 1:,} more in that column"

@@ -9,8 +9,10 @@ from itertools import compress
 
 import numpy as np
 
+from mlpgui.data.reading import notes
 from mlpgui.data.reading.cells.numbers import read_number
 from mlpgui.data.table import MISSING_CODE, Column, Flags
+from mlpgui.notes import Note
 from mlpgui.pacing import Pause, paced_map
 
 TRUTHS = frozenset(("true", "false", "yes", "no"))
@@ -19,7 +21,7 @@ _SORTED_UP_TO = 20_000
 
 def label_column(
     written: Column, present: Flags, known: Sequence[str], pause: Pause
-) -> tuple[Column, str | None]:
+) -> tuple[Column, Note | None]:
     """From each spelling as a label of its own. Also a note on labels that look like slips."""
     filled = list(compress(written.labels, present.tolist()))
     places: dict[str, int] = {}
@@ -75,13 +77,10 @@ def _sort_key(label: str) -> tuple[float, list[str], str]:
     return value, [piece.zfill(20) if piece.isdigit() else piece for piece in pieces], label
 
 
-def _near_twins(column: Column) -> str | None:
+def _near_twins(column: Column) -> Note | None:
     seen: dict[str, str] = {}
     for label in column.labels:
         twin = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
         if twin != label and len(label) > 1:
-            return (
-                f"Column “{column.name}” has both “{twin}” and “{label}”, which count as two "
-                "labels. If they are one, spell them alike in the file."
-            )
+            return notes.labels_alike(column.name, twin, label)
     return None

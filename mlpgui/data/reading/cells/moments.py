@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlpgui.data.reading import notes
 from mlpgui.data.reading.cells.columns import ColumnReader
 from mlpgui.data.table import DAY, Column
 from mlpgui.errors import UserError
@@ -31,14 +32,10 @@ def with_moments(columns: Sequence[Column], reader: ColumnReader) -> tuple[Colum
         if day and (wanted or not is_duration):
             joined = replace(column, kind="date", values=day.values + clock, is_time=False)
             found[name] = replace(joined, clock=column) if reader.schema else joined
-            reader.notes.append(
-                f"The times in column “{name}” are joined to the days in “{day.name}”. To keep "
-                "them apart, set its type to numeric (--type)."
-            )
+            reader.notes.append(notes.times_joined(name, day.name))
         elif wanted:
             raise UserError(f"Column “{name}” has times without days. Add the column of dates.")
-    timed = [name for name, column in found.items() if column.is_time]
-    reader.notes += [f"Column “{name}” holds times, which count in seconds." for name in timed]
+    reader.notes += [notes.times_as_seconds(name) for name, c in found.items() if c.is_time]
     return tuple(found.values())
 
 

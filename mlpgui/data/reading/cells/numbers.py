@@ -154,11 +154,3 @@ def later_decimal(
     if {",": ".", ";": ","}.get(new_separator or "") != other:
         return trained, doubt if fits[other] > fits[trained] else None
     return other if fits[other] + (other in doubt) > fits[trained] else trained, doubt
-
-
-def doubt_note(mark: str, doubt: str) -> str:
-    meaning = "as a decimal mark" if mark in doubt else "as marking thousands"
-    return (
-        f"In numbers such as “{doubt}”, the {'comma' if ',' in doubt else 'point'} is read "
-        f"{meaning}. If that is wrong, change the decimal mark (--decimal)."
-    )

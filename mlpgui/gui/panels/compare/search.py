@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from mlpgui.errors import Progress, without_flags
+from mlpgui.errors import Progress
 from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.evaluation.search import (
     DEFAULT_SECONDS,
@@ -58,11 +58,7 @@ class Winner(QWidget):
         facts = " · ".join(filter(None, (candidate.network.summary(), candidate.change)))
         self.name.setText(f"{self._title}: {facts}")
         self.score.setText(evaluation.headline() if evaluation else "So far; not yet tested")
-        self.setToolTip(
-            tip(without_flags(" ".join([evaluation.context(), *evaluation.notes])))
-            if evaluation
-            else ""
-        )
+        self.setToolTip(tip(evaluation.context_and_notes()) if evaluation else "")
 
 
 class SearchPage(Pane):
@@ -215,9 +211,9 @@ class SearchPage(Pane):
             self.smallest.setVisible(smallest is not best)
         tried = sum(candidate.fits > 0 for candidate in shown)
         count = f"Tried {tried} networks in {sum(c.fits for c in shown):,} tests."
-        notes = result.best_evaluation.notes if result else ()
+        notes = [note.in_window for note in result.best_evaluation.notes] if result else []
         if searching and not any(c.state in ("waiting", "racing") for c in shown):
-            notes = ("Testing the winners on rows that had no say…",)
+            notes = ["Testing the winners on rows that had no say…"]
         self.note.setText(" ".join([count, *notes]))
         chosen = self._selected.settings if self._selected else None
         strong = {at for at, c in enumerate(shown) if c.best or c.smallest}

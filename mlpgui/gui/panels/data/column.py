@@ -11,7 +11,6 @@ from mlpgui.data.problem import Task
 from mlpgui.data.roles.usefulness import reason_text
 from mlpgui.data.structure.parts import marks_parts
 from mlpgui.data.table import Column, Integers, Kind, Table
-from mlpgui.errors import without_flags
 from mlpgui.experiment.data import Data
 from mlpgui.gui.kit.fields import Field, Form
 from mlpgui.gui.kit.widgets import Choice, column, holding, label, on_paper, row, scrolling
@@ -233,7 +232,7 @@ class ColumnPanel(QWidget):
     def _set_kind(self, kind: Kind) -> None:
         def abandoned(reason: str) -> None:
             if reason:
-                self._bench.warn(without_flags(reason))
+                self._bench.warn(reason)
             self._show_choices()
 
         name = self._column.name

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from mlpgui.data.editing import MAX_EDITED_CELLS, TypedTable, is_editable
 from mlpgui.data.formulas import DerivedColumn
 from mlpgui.data.table import Table
-from mlpgui.errors import without_flags
 from mlpgui.experiment.data import Data
 from mlpgui.gui.kit.clipboard import copied_block
 from mlpgui.gui.kit.text import count, typed
@@ -114,7 +113,7 @@ class TableEditor(QWidget):
                     sort = replace(sort, column=changed.whole.names[renamed])
                 bench.document.edit(title, data=changed, sort=sort)
                 if news := [note for note in changed.whole.notes if note not in data.whole.notes]:
-                    bench.tell(without_flags(news[0]))
+                    bench.tell(news[0].in_window)
 
     def _edit(
         self,

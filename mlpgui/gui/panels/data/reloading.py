@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from mlpgui.data.reading.stamp import FileStamp
-from mlpgui.errors import Progress, without_flags
+from mlpgui.errors import Progress
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.reloading import has_same_cells, reloaded, what_changed
 from mlpgui.gui.kit.dialogs import choose_file, data_filter
@@ -51,7 +51,7 @@ def reload(bench: Workbench, path: Path, afresh: Callable[[], object] | None = N
 
     def refuse(reason: str) -> None:
         if reason:
-            bench.warn(f"Nothing was reloaded. {without_flags(reason)}", *offers)
+            bench.warn(f"Nothing was reloaded. {reason}", *offers)
 
     bench.data.read_again("Reload", read, lambda: bench.tell(outcome, *offers), refuse)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpgui.data.roles.likely_target import likelier_target
-from mlpgui.errors import UserError, without_flags
+from mlpgui.errors import UserError
 from mlpgui.gui.kit.fields import Field, Form, TypedField
 from mlpgui.gui.kit.text import count, tip, without_shortcuts
 from mlpgui.gui.kit.widgets import (
@@ -188,7 +188,7 @@ class DesignPane(Pane):
         self.notes.setText(
             "1 note on the data…" if len(notes) == 1 else f"{len(notes)} notes on the data…"
         )
-        self.notes.setToolTip(tip(without_flags("\n\n".join(notes[:6]))))
+        self.notes.setToolTip(tip("\n\n".join(note.in_window for note in notes[:6])))
         self._target.show(data is not None, (data and data.roles.obstacle) or "")
         unchosen = data and not data.choices.targets and len(data.roles.targets) == 1
         self._likelier = (

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from mlpgui.data.formulas import quoted
 from mlpgui.data.table import Floats
-from mlpgui.errors import Progress, UserError, without_flags
+from mlpgui.errors import Progress, UserError
 from mlpgui.evaluation.best_inputs.region import Limit, Region
 from mlpgui.evaluation.best_inputs.search import Best, Goal, best_inputs
 from mlpgui.gui.kit.text import number, typed
@@ -116,7 +116,7 @@ class BestPanel(QWidget):
             goal, anywhere = self._goal(model), not self.familiar.isChecked()
             region = Region(model, start, limits, self.condition.text(), anywhere=anywhere)
         except UserError as error:
-            self._refuse(str(error))
+            self._refuse(error.note.in_window)
             return
 
         def work(progress: Progress) -> Best:
@@ -130,7 +130,7 @@ class BestPanel(QWidget):
         self._tasks.start(TASK, "Finding the best inputs", work, done, self._refuse)
 
     def _refuse(self, reason: str) -> None:
-        self._say(without_flags(reason) or HINT, "error" if reason else "muted")
+        self._say(reason or HINT, "error" if reason else "muted")
 
     def _say(self, words: str, look: Look) -> None:
         say(self.remark, words)

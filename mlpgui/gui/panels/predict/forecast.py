@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from mlpgui.data.table import Table
-from mlpgui.errors import Progress, UserError, without_flags
+from mlpgui.errors import Progress, UserError
 from mlpgui.experiment.outlook import lags_text, parse_lags, parse_seasons, seasons_text
 from mlpgui.export.formats import FORMATS, export, objection_to_export
 from mlpgui.forecasting import wording
@@ -143,7 +143,7 @@ class ForecastPage(Pane):
 
     def _fail(self, reason: str) -> None:
         self._asked = None
-        self._show(None, without_flags(reason) or "The forecast was cancelled.")
+        self._show(None, reason or "The forecast was cancelled.")
 
     def _show(self, made: Forecast | None, message: str = "") -> None:
         self.forecast = made
@@ -151,7 +151,8 @@ class ForecastPage(Pane):
         self._pages.setCurrentWidget(self.plot if made else self.message)
         self._actions.setEnabled(made is not None)
         say(self.score, wording.score_text(made) if made else "")
-        say(self.notes, " ".join([wording.makeup_text(made), *wording.notes(made)]) if made else "")
+        notes = [note.in_window for note in wording.notes(made)] if made else []
+        say(self.notes, " ".join([wording.makeup_text(made), *notes]) if made else "")
         if made:
             self.plot.show_forecast(made)
         self._show_choices()

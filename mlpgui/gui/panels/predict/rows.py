@@ -10,7 +10,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedLayout
 
 from mlpgui.data.reading.options import ReadOptions
-from mlpgui.errors import without_flags
 from mlpgui.experiment.answers import read_for_model, read_pasted
 from mlpgui.gui.kit.dialogs import choose_file, data_filter
 from mlpgui.gui.kit.text import count
@@ -183,7 +182,7 @@ class RowsPage(Pane):
 
         def refuse(reason: str) -> None:
             if reason:
-                self.bench.warn(without_flags(reason))
+                self.bench.warn(reason)
 
         self._open(lambda model, progress: read_pasted(model, text, progress), lambda: None, refuse)
 
@@ -254,7 +253,7 @@ class RowsPage(Pane):
         """The rows are tried again with the next network."""
         self.answers = None
         self.table.rows.show(())
-        self._invite(without_flags(reason)[:900])
+        self._invite(reason[:900])
         self.answered.emit()
 
     def _show(self, answers: Answers) -> None:
@@ -265,8 +264,7 @@ class RowsPage(Pane):
         words = []
         if evaluation:
             rows = count(len(evaluation.predictions.rows), "row", "rows")
-            headline = evaluation.headline().removesuffix(evaluation.rows)
-            words = [headline + f"on the {rows} with a target.", evaluation.context()]
+            words = [evaluation.headline(f"on the {rows} with a target."), evaluation.context()]
         if not answers.is_held_out:
             words.append(
                 f"This is optimistic: the training table has {answers.repeats:,} of these rows too."

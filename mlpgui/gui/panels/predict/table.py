@@ -46,7 +46,7 @@ def _looks(answers: Answers) -> list[tuple[Heading, Dress]]:
             kind = "{:,} unseen" if novelty.source.kind == "nominal" else "{:,} far out"
             caption = kind.format(novelty.count)
             look = (
-                Heading(name, caption, "error", novelty.note),
+                Heading(name, caption, "error", novelty.note.in_window),
                 Dress(marked=novelty.marked, reason=novelty.reason),
             )
         elif given in inputs:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QStackedWidget, QWidget
 
 from mlpgui.data.table import Table
-from mlpgui.errors import Progress, without_flags
+from mlpgui.errors import Progress
 from mlpgui.evaluation.columns import TextColumn
 from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.evaluation.weka_report import evaluation_text, model_text
@@ -140,10 +140,7 @@ class ResultsPane(Pane):
             )
             self._pages.setCurrentIndex(0)
             return
-        self.headline.setText(
-            f"{evaluation.headline()}. "
-            + without_flags(" ".join([evaluation.context(), *evaluation.notes]))
-        )
+        self.headline.setText(f"{evaluation.headline()}. {evaluation.context_and_notes()}")
         if earlier is None or earlier.predictions is not evaluation.predictions:
             # Another threshold leaves the answers as they are, and its page in sight.
             if earlier is None or earlier.predictions.answers is not evaluation.predictions.answers:

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from mlpgui.errors import without_flags
 from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.widgets import Elided, row
 from mlpgui.gui.panels.pane import Pane
@@ -46,9 +45,5 @@ class ScoreLine(Pane):
         else:
             words = "Testing…" if self.bench.training.testing else ""
         self.words.setText(words)
-        self.setToolTip(
-            tip(without_flags(" ".join([evaluation.context(), *evaluation.notes])))
-            if evaluation
-            else ""
-        )
+        self.setToolTip(tip(evaluation.context_and_notes()) if evaluation else "")
         self._tabs.updateGeometry()

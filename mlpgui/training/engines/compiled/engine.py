@@ -7,10 +7,12 @@ import numpy as np
 
 from mlpgui.data.table import Floats, Integers
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
 from mlpgui.training.engines.base import COUNTERS, EngineState, Examples, StepRule
 from mlpgui.training.engines.compiled import codes, kernel
 from mlpgui.training.engines.compiled.threads import ThreadTeam
 from mlpgui.training.engines.compiled.workspace import Workspace
+from mlpgui.training.notes import on_cpu
 
 LARGEST_TILE, VALIDATION_TILE = 256, 32
 TILE_WORK = 1 << 29
@@ -29,7 +31,7 @@ class CompiledEngine:
     def __init__(
         self, network: Network, weights: Floats, examples: Examples, rule: StepRule, cores: int = 1
     ) -> None:
-        self.notes: tuple[str, ...] = ()
+        self.notes: tuple[Note, ...] = ()
         dtype = examples.features.dtype
         update = codes.UPDATES.index(rule.traits.update)
         noisy = rule.dropout or rule.input_noise
@@ -79,8 +81,8 @@ class CompiledEngine:
             kernel.train(*self._arguments(np.zeros((1, 2)), np.zeros((1, 2)), 0), 1, 0)
 
     @property
-    def description(self) -> str:
-        return f"compiled engine, CPU, {self.threads} thread{'s' if self.threads > 1 else ''}"
+    def description(self) -> Note:
+        return on_cpu("compiled", self.threads)
 
     @property
     def threads(self) -> int:

@@ -13,8 +13,10 @@ from scipy.linalg import lapack
 
 from mlpgui.data.table import Floats, Integers
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
 from mlpgui.training.engines.base import Damping, EngineState, Examples, StepRule
 from mlpgui.training.engines.marquardt.jacobian import Jacobian, Pass, Piece
+from mlpgui.training.notes import by_marquardt
 
 FIRST_MU, LEAST_MU, MOST_MU = 1e-3, 1e-20, 1e10
 FIRST_PENALTY, LEAST_PENALTY, PENALTY_PACE = 1e-3, 1e-12, 1.5
@@ -40,8 +42,8 @@ class MarquardtEngine:
     """An iteration that is under way is no part of the state, and is repeated after a restore."""
 
     position, threads = 0, 1
-    description = "Levenberg-Marquardt, CPU"
-    notes: tuple[str, ...] = ()
+    description = by_marquardt()
+    notes: tuple[Note, ...] = ()
 
     def __init__(
         self, network: Network, weights: Floats, examples: Examples, rule: StepRule

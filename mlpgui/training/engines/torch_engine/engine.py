@@ -11,6 +11,8 @@ from torch import Tensor
 
 from mlpgui.data.table import Floats, Integers
 from mlpgui.network.network import Network
+from mlpgui.notes import Note
+from mlpgui.training import notes
 from mlpgui.training.engines.base import COUNTERS, EngineState, Examples, StepRule
 from mlpgui.training.engines.torch_engine.forward import TorchNetwork
 from mlpgui.training.engines.torch_engine.optimiser import FlatOptimiser
@@ -19,7 +21,6 @@ from mlpgui.training.settings.optimisers import UpdateRule
 GRAPH_STEPS = 16
 TILE_WORK = {"cpu": 1 << 28, "cuda": 1 << 34}
 ARRAYS = ("weights", "first", "second", "gradient")
-OUT_OF_MEMORY = "The GPU ran out of memory."
 
 # torch has one random generator, and one capture at a time, for the whole process.
 _LOCK = threading.RLock()
@@ -45,30 +46,24 @@ def _borrowed_torch(device: str) -> Iterator[torch.Generator]:
 class NoGpu(Exception):
     """`absent` says that there is no GPU at all, as opposed to one that cannot be used."""
 
-    def __init__(self, reason: str, *, absent: bool = False) -> None:
-        super().__init__(reason)
-        self.absent = absent
+    def __init__(self, note: Note, *, absent: bool = False) -> None:
+        super().__init__(note)
+        self.note, self.absent = note, absent
 
 
 def check_gpu() -> None:
     if not torch.backends.cuda.is_built():  # type: ignore[no-untyped-call]
-        raise NoGpu(
-            f"This torch ({torch.__version__}) was built without CUDA. To use a GPU, install a "
-            "CUDA build from pytorch.org."
-        )
+        raise NoGpu(notes.torch_without_cuda(str(torch.__version__)))
     if not torch.cuda.is_available():
-        raise NoGpu("No CUDA GPU was found.", absent=True)
+        raise NoGpu(notes.no_gpu(), absent=True)
     try:
         # A GPU that is too old for the build counts as available, and fails at its first kernel.
         torch.ones(1, device="cuda").add(1).item()
     except torch.OutOfMemoryError as error:
-        raise NoGpu(OUT_OF_MEMORY) from error
+        raise NoGpu(notes.gpu_full()) from error
     except RuntimeError as error:
         cause = str(error).partition("\n")[0]
-        raise NoGpu(
-            f"This torch cannot use the GPU ({cause}). Install a build that supports it from "
-            "pytorch.org."
-        ) from error
+        raise NoGpu(notes.gpu_unusable(cause)) from error
 
 
 class TorchEngine:
@@ -79,9 +74,11 @@ class TorchEngine:
     ) -> None:
         if device == "cuda":
             check_gpu()
-        self.notes: tuple[str, ...] = ()
+        self.notes: tuple[Note, ...] = ()
         self.description = (
-            f"torch engine, {torch.cuda.get_device_name() if device == 'cuda' else 'CPU, 1 thread'}"
+            notes.on_gpu(torch.cuda.get_device_name())
+            if device == "cuda"
+            else notes.on_cpu("torch", self.threads)
         )
         self.position = self._epoch = 0
         self._rule, self._device = rule, device
@@ -104,7 +101,7 @@ class TorchEngine:
                 if device == "cuda":
                     self._capture()
         except torch.OutOfMemoryError as error:
-            raise NoGpu(OUT_OF_MEMORY) from error
+            raise NoGpu(notes.gpu_full()) from error
 
     def advance(self, rates: Floats, momentum: float, budget: int) -> Floats:
         """At most one epoch, as a call here costs far more than the trainer's look at it."""
