@@ -131,7 +131,7 @@ def tabulate(
 
 
 def best_run(runs: Sequence[Run], measure: Measure) -> Run:
-    """Of a sweep's runs, the first repeat of the best cell."""
+    """Of a sweep's runs, the first repeat of the best cell or, without one, the first run."""
     assert runs[0].place is not None
     best = best_of(_entries(runs[0].place.sweep, runs, measure))
     return best.runs[0] if best else runs[0]

@@ -108,8 +108,21 @@ def difference(first: Entry, second: Entry) -> Difference | None:
 
 
 def best_of(entries: Sequence[Entry]) -> Entry | None:
-    measured = (entry for entry in entries if math.isfinite(entry.value))
-    return max(measured, key=lambda entry: entry.measure.merit(entry.value), default=None)
+    return max(_rivals(entries), key=lambda entry: entry.measure.merit(entry.value), default=None)
+
+
+def _measured(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if math.isfinite(entry.value)]
+
+
+def _rivals(entries: Sequence[Entry]) -> list[Entry]:
+    """The most that were tested on the same folds. A score on other rows could win by those alone."""
+    measured, by_folds = _measured(entries), defaultdict(list)
+    for entry in measured:
+        for folds in dict.fromkeys(fingerprint(each.predictions) for each in entry.evaluations):
+            by_folds[folds].append(entry)
+    most = max(by_folds.values(), key=len, default=[])
+    return most if len(most) > 1 or len(measured) == 1 else []
 
 
 def verdicts(entries: Sequence[Entry], progress: Progress = unwatched) -> list[Verdict]:
@@ -171,15 +184,25 @@ def against_the_best(entry: Entry, entries: Sequence[Entry], marks: Sequence[Ver
 
 def summary(entries: Sequence[Entry], marks: Sequence[Verdict]) -> str:
     """Which is best, and how sure that is."""
-    if (best := best_of(entries)) is None:
-        return ""
+    rivals, best = _rivals(entries), best_of(entries)
+    apart = len(_measured(entries)) - len(rivals)
+    if best is None:
+        return "No two were tested on the same folds, so none is the best." if apart else ""
+    words = _lead(best, rivals, marks)
+    if not apart:
+        return words
+    others = "1 more was" if apart == 1 else f"{apart:,} more were"
+    return f"{words} {others} tested on other folds, and cannot be the best."
+
+
+def _lead(best: Entry, rivals: Sequence[Entry], marks: Sequence[Verdict]) -> str:
     words = (
         f"{best.measure.title} is best with “{best.name}”: {best.text} {best.evaluations[0].rows}."
     )
     close, worse = marks.count("not clearly worse"), marks.count("worse")
     if not close + worse:
-        rivals = [entry for entry in entries if entry is not best and math.isfinite(entry.value)]
-        return f"{words} They {_untested(best, rivals[0])}" if rivals else words
+        other = next((entry for entry in rivals if entry is not best), None)
+        return f"{words} They {_untested(best, other)}" if other else words
     if close + worse == 1:
         return f"{words} The other is {'' if worse else 'not '}clearly worse."
     if not worse:

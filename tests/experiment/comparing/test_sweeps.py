@@ -6,7 +6,7 @@ import pytest
 
 from mlpgui.evaluation.measures import ACCURACY, MEASURES
 from mlpgui.evaluation.plans import TestPlan
-from mlpgui.experiment.comparing.sweep_table import sweeps_of, tabulate
+from mlpgui.experiment.comparing.sweep_table import best_run, sweeps_of, tabulate
 from mlpgui.experiment.comparing.sweeping import carry_out_all, sweep_runs
 from mlpgui.experiment.comparing.verdicts import Entry, difference, p_text, sentence
 from mlpgui.experiment.data import Data
@@ -90,3 +90,24 @@ def test_names_show_just_what_differs():
     assert names({"preset": "auto", "hidden": "4"}, {"epochs": 500}) == ["Auto", "Weka"]
     mine = Run.of(DESIGN, "my best")
     assert short_names([mine, Run.of(varied(DESIGN, {"seed": 3}))])[mine.id] == "my best"
+
+
+def test_a_cell_that_was_tested_on_other_rows_cannot_win():
+    design = replace(DESIGN, test_plan=TestPlan())
+    sweep, runs = swept(design, preset="fitting weka textbook", epochs="1")
+    lucky = runs[0].evaluation
+    flawless = replace(lucky.predictions, answers=np.eye(3)[lucky.predictions.truth])
+    runs[0] = replace(runs[0], evaluation=replace(lucky, predictions=flawless))
+    table = tabulate(sweep, runs, ACCURACY)
+    apart, *rivals = table.cells
+    assert apart.test.value > max(cell.test.value for cell in rivals)
+    assert apart.verdict == "" and "best" in [cell.verdict for cell in rivals]
+    assert best_run(runs, ACCURACY) is not runs[0]
+    assert table.outcome().endswith("1 more was tested on other folds, and cannot be the best.")
+
+
+def test_no_way_of_dividing_the_rows_is_the_best():
+    sweep, runs = swept(split="50 70 90")
+    table = tabulate(sweep, runs, ACCURACY)
+    assert [cell.verdict for cell in table.cells] == ["", "", ""]
+    assert "none is the best" in table.outcome()
