@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 MISSING_CODE = -1
 DAY = 86_400_000
 """In milliseconds, the unit of dates."""
+YEAR_DAYS = 365.2425
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpgui.data.table import DAY, Column, Floats, Integers
+from mlpgui.data.table import DAY, YEAR_DAYS, Column, Floats, Integers
 
-YEAR_DAYS = 365.2425
 LEAST_FILLED = 0.5
 """Times that fill less of a grid than this are not regular, and each counts as one step."""
 

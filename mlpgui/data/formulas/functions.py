@@ -1,4 +1,7 @@
-"""The operators and functions that a formula may use, each written out as steps."""
+"""The operators and functions that a formula may use, each written out as steps.
+
+A table holds dates in milliseconds, and a formula counts them in days.
+"""
 
 import math
 from collections.abc import Callable
@@ -6,10 +9,8 @@ from dataclasses import dataclass
 from functools import reduce
 
 from mlpgui.data.formulas.formula import Program, Step
-
-DAY = 86_400_000
-"""In milliseconds, which is how a table holds dates. A formula counts them in days."""
-YEAR_DAYS = 365.2425
+from mlpgui.data.table import DAY as DAY
+from mlpgui.data.table import YEAR_DAYS as YEAR_DAYS
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ import numpy as np
 
 from mlpgui.data.encoding.encoder import Input
 from mlpgui.data.formulas import parse
-from mlpgui.data.formulas.functions import DAY
-from mlpgui.data.table import Column, Floats, listing
+from mlpgui.data.table import DAY, Column, Floats, listing
 from mlpgui.errors import UserError
 from mlpgui.evaluation.best_inputs.conditions import Condition
 from mlpgui.evaluation.explain.novelty import training_range

@@ -10,7 +10,7 @@ import numpy as np
 from mlpgui.data.encoding.encoder import Feature, Input
 from mlpgui.data.encoding.targets import ClassTarget, NumberTarget
 from mlpgui.data.formulas import quoted
-from mlpgui.data.formulas.functions import DAY
+from mlpgui.data.table import DAY
 from mlpgui.network.activations import ACTIVATIONS
 from mlpgui.network.incoming import Incoming, incoming
 from mlpgui.network.model import Model

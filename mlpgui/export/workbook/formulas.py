@@ -6,8 +6,7 @@ import numpy as np
 
 from mlpgui.data.encoding.encoder import Feature, Input
 from mlpgui.data.encoding.targets import PROBABILITY_FLOOR, ClassTarget, NumberTarget
-from mlpgui.data.formulas.functions import DAY
-from mlpgui.data.table import Floats
+from mlpgui.data.table import DAY, Floats
 from mlpgui.network.model import Model
 
 DAYS_BEFORE_1970 = 25_569

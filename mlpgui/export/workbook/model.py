@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from mlpgui.data.encoding.encoder import Input
 from mlpgui.data.encoding.targets import ClassTarget, NumberTarget
-from mlpgui.data.formulas.functions import DAY
+from mlpgui.data.table import DAY
 from mlpgui.errors import Progress
 from mlpgui.evaluation.explain.novelty import training_range
 from mlpgui.evaluation.explain.what_if import WhatIf

@@ -6,8 +6,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mlpgui.data.formulas.functions import DAY
-from mlpgui.data.table import Column, Table, date_text, number_text
+from mlpgui.data.table import DAY, Column, Table, date_text, number_text
 from mlpgui.errors import Progress, UserError
 from mlpgui.export.workbook.formulas import DAYS_BEFORE_1970
 from mlpgui.export.workbook.sheet import CELL_CHARACTERS, SHEET_COLUMNS, SHEET_ROWS, Sheet
