@@ -102,7 +102,7 @@ def launch():
     print(f"First paint {paint:.2f} s, {paint / bare:.2f}× a bare pyqtgraph window's {bare:.2f} s")
     print(f"First epoch on screen {epoch:.2f} s, {epoch / paint:.2f}× the first paint")
     with tempfile.TemporaryDirectory() as cache:
-        _, epoch, stall = launched(OUR_WINDOW, NUMBA_CACHE_DIR=cache)
+        _, epoch, stall = launched(OUR_WINDOW, MLPGUI_CACHE_DIR=cache)
     print(
         f"The very first launch: first epoch at {epoch:.1f} s, longest pause {stall * 1000:.0f} ms"
     )

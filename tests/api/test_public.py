@@ -104,7 +104,7 @@ def test_bad_input_names_its_cause(frame, options, error, words):
 def test_it_loads_no_heavy_library_and_changes_nothing_in_its_host():
     script = f"""
 import gc, os, random, signal, sys, threading, warnings
-import numba, numpy as np, scipy.optimize
+import numpy as np, scipy.optimize
 def state():
     return (
         dict(os.environ), gc.get_threshold(), gc.isenabled(), sys.getswitchinterval(), np.geterr(),
@@ -112,7 +112,6 @@ def state():
         signal.getsignal(signal.SIGINT), threading.active_count(), sys.stdout.encoding,
         os.nice(0) if hasattr(os, "nice") else 0, np.float32(1e-40) * np.float32(1) > 0,
     )
-numba.njit(lambda: 0)()
 before = state()
 import mlpgui
 assert "mlpgui.training" not in sys.modules

@@ -1,9 +1,5 @@
 """A random user, hard data, and what every control must have. scripts/stress.py goes further."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -135,19 +131,3 @@ def test_every_control_has_a_name_and_can_be_reached_by_tab(app):
                         f"{type(widget).__name__} in {type(widget.parent()).__name__}: {widget.toolTip()}"
                     )
     assert not faults
-
-
-def test_the_engine_works_with_nowhere_to_keep_its_cache():
-    script = (
-        "from numba.core import caching\n"
-        "def refuse(locator): raise PermissionError\n"
-        "caching._CacheLocator.ensure_cache_path = refuse\n"
-        "from tests.problems import *\n"
-        "print(accuracy(fit(xor(), hidden='4').model, xor()))"
-    )
-    # Without AVX-512, this also exercises the kernel's narrower vectors.
-    narrow = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, env=os.environ | narrow
-    )
-    assert done.stdout.strip() == "1.0", done.stderr

@@ -150,7 +150,7 @@ def show_about(window: QWidget) -> None:
     box.setText(f"mlpgui {VERSION}")
     box.setInformativeText(
         "A desktop designer for multilayer perceptrons.\n\n"
-        "Built on Qt for Python, pyqtgraph, NumPy, Numba and PyTorch. The iris sample is by "
+        "Built on Qt for Python, pyqtgraph, NumPy, llvmlite and PyTorch. The iris sample is by "
         "R. A. Fisher and the CPU sample by P. Ein-Dor and J. Feldmesser, both from the UCI "
         "Machine Learning Repository. So is the digits sample, by E. Alpaydin and C. Kaynak, "
         "of which a part is included under CC BY 4.0."

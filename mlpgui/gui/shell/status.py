@@ -55,7 +55,9 @@ class StatusBar(QStatusBar):
         self.engine.setText(snapshot.engine.in_window if snapshot else "")
         if execution and (snapshot is None or execution.state == "preparing"):
             self.progress.setValue(round(execution.share * BAR_STEPS))
-            compiling = "Compiling the engine for this computer. It takes a few seconds, the first time only…"
+            compiling = (
+                "Compiling the engine for this computer. It takes a second, the first time only…"
+            )
             self.words.setText(compiling if self._bench.warm_up.compiling else "Preparing…")
         elif execution and snapshot and training.testing:
             self.progress.setValue(round(execution.share * BAR_STEPS))

@@ -242,7 +242,7 @@ def test_the_window_opens_without_the_heavy_libraries(tmp_path):
     script = (
         "import sys, pathlib; from tests.gui.harness import MainWindow, make_application\n"
         "make_application(); MainWindow().show()\n"
-        "print(sorted({'torch', 'numba', 'scipy', 'onnx', 'pyarrow'} & set(sys.modules)))"
+        "print(sorted({'torch', 'llvmlite', 'scipy', 'onnx', 'pyarrow'} & set(sys.modules)))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True

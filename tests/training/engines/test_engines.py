@@ -1,11 +1,8 @@
 """The compiled engine against torch's autograd and optimisers."""
 
-import ast
 import itertools
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +12,6 @@ from mlpgui.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from mlpgui.network.initial_weights import random_weights
 from mlpgui.network.network import Layer, Link, Network
 from mlpgui.training.engines.base import Examples, StepRule
-from mlpgui.training.engines.compiled import kernel
 from mlpgui.training.engines.compiled.engine import CompiledEngine
 from mlpgui.training.engines.torch_engine.engine import TorchEngine
 from mlpgui.training.settings.optimisers import OPTIMISERS
@@ -122,7 +118,7 @@ def test_threads_do_not_change_the_result():
     for cores in (1, 2):
         engine = CompiledEngine(network, random_weights(network, "he", 0), examples, rule, cores)
         run(engine, [(0.01, 0.01)] * 2)
-        assert f"{cores} thread" in engine.description
+        assert engine.threads == cores
         results.append((run(engine, [(0.01, 0.01)] * 2), engine.weights()))
         engine.close()
     np.testing.assert_array_equal(results[0][0], results[1][0])
@@ -158,22 +154,6 @@ def test_an_unknown_name_raises(output, optimiser):
         CompiledEngine(*job, rule)
     with pytest.raises(KeyError):
         run(TorchEngine(*job, rule, "cpu"), [(0, 0)])
-
-
-def test_the_kernels_cache_key_covers_every_module_that_it_imports(monkeypatch):
-    def sources(name):
-        path = Path(sys.modules[name].__file__)
-        yield path
-        if name.startswith(kernel.__package__):
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("mlpgui"):
-                    inner = f"{node.module}.{node.names[0].name}"
-                    yield from sources(inner if inner in sys.modules else node.module)
-
-    key, read = kernel._fingerprint(), Path.read_bytes
-    for edited in set(sources(kernel.__name__)):
-        monkeypatch.setattr(Path, "read_bytes", lambda p, e=edited: b"" if p == e else read(p))
-        assert kernel._fingerprint() != key, edited
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])

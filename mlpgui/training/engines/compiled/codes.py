@@ -1,5 +1,7 @@
 """The numbers and records through which Python describes a job to the kernel."""
 
+from typing import Any
+
 import numpy as np
 
 from mlpgui.network.activations import ACTIVATIONS
@@ -7,6 +9,7 @@ from mlpgui.training.settings.optimisers import UpdateRule
 
 ACTIVATION_CODES = {name: code for code, name in enumerate(ACTIVATIONS)}
 SOFTMAX = ACTIVATION_CODES["softmax"]
+ELEMENTWISE = tuple(code for code in ACTIVATION_CODES.values() if code != SOFTMAX)
 
 SQUARED, HALF_SQUARED, CROSS_ENTROPY, HUBER = range(4)
 LOSS_CODES = {
@@ -20,27 +23,47 @@ UPDATES = (UpdateRule.NONE, UpdateRule.DESCENT, UpdateRule.ADAM, UpdateRule.RPRO
 NO_UPDATE, DESCENT, ADAM, RPROP = range(len(UPDATES))
 
 
-def _record(whole: str, real: str = "") -> np.dtype[np.void]:
-    fields = [(name, "i8") for name in whole.split()] + [(name, "f8") for name in real.split()]
-    return np.dtype(fields, align=True)
+def _record(whole: str, real: str, arrays: str, **others: Any) -> np.dtype[np.void]:
+    """`arrays` are addresses of numbers at the job's precision, and `others` of the given dtype."""
+    fields: list[Any] = [(name, "i8") for name in whole.split()]
+    fields += [(name, "f8") for name in real.split()]
+    for name, to in (dict.fromkeys(arrays.split()) | others).items():
+        fields.append((name, np.dtype("i8", metadata={"to": to})))
+    return np.dtype(fields)
 
-
-# Places are offsets into the one working array. `width` is `size` rounded up to whole vectors,
-# and `stride` parts the rows. `errors` holds a layer's sums until the backward pass reaches it.
-# `share` is 1 / size.
-# Its blocks are `blocks` up to `blocks_end`: first the biases, then one for each link into it.
-LAYER = _record("size width stride activation values slopes errors blocks blocks_end", "share")
 
 # A link's weights, a row for each source unit; biases are one row, from a constant 1.
-# `inputs` and `input_stride` locate the source's values. `mirror` is the transposed copy
-# that the backward pass reads, or -1.
-BLOCK = _record("source target rows inputs input_stride weights mirror masked", "rate decay")
+# `inputs` and `input_stride` locate the source's values. If it is `mirrored`, `mirror` is the
+# transposed copy that the backward pass reads.
+BLOCK = _record(
+    "source target rows input_stride masked mirrored", "rate decay", "inputs weights mirror"
+)
+
+# `width` is `size` rounded up to whole vectors, and `stride` parts the rows. `share` is 1 / size.
+# `errors` holds a layer's sums until the backward pass reaches it.
+# Its blocks are `blocks` up to `blocks_end`: first the biases, then one for each link into it.
+LAYER = _record("size width stride activation blocks blocks_end", "share", "values slopes errors")
 
 # The weights are followed by arrays of the same layout, `span` apart.
 FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
 
+# `last` is the output layer's number. A call has `rates` for so many `epochs`, and after each
+# fills in two `losses` and copies the weights and moments to `records`.
 JOB = _record(
-    "span zeros row_losses tile batch training own_rows loss optimiser one_row shuffle seed "
-    "epoch position shuffled_epoch decoupled_decay",
-    "momentum square_decay dropout input_noise training_loss validation_loss",
+    "span last tile batch training rows own_rows loss optimiser one_row shuffle seed "
+    "decoupled_decay epochs",
+    "momentum square_decay dropout input_noise",
+    "memory zeros row_losses features wanted row_weights records",
+    layers=LAYER,
+    blocks=BLOCK,
+    wanted_rows="i4",
+    order="i4",
+    rates="f8",
+    losses="f8",
+    totals="f8",
+    counts="i8",
 )
+
+# The places in `counts`, and in `totals`, which are the current epoch's summed losses.
+EPOCH, POSITION, SHUFFLED_EPOCH, FINISHED, ARRIVALS = COUNTS = range(5)
+TRAINING, VALIDATION = range(2)

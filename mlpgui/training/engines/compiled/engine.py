@@ -1,6 +1,5 @@
 """The compiled engine as the trainer sees it."""
 
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,8 +7,9 @@ import numpy as np
 from mlpgui.data.table import Floats, Integers
 from mlpgui.network.network import Network
 from mlpgui.notes import Note
-from mlpgui.training.engines.base import COUNTERS, EngineState, Examples, StepRule
-from mlpgui.training.engines.compiled import codes, kernel
+from mlpgui.training.engines.base import EngineState, Examples, StepRule
+from mlpgui.training.engines.compiled import codes
+from mlpgui.training.engines.compiled.machine_code import loaded_kernel
 from mlpgui.training.engines.compiled.threads import ThreadTeam
 from mlpgui.training.engines.compiled.workspace import Workspace
 from mlpgui.training.notes import on_cpu
@@ -36,17 +36,52 @@ class CompiledEngine:
         update = codes.UPDATES.index(rule.traits.update)
         noisy = rule.dropout or rule.input_noise
         one_row = rule.batch == 1 and update == codes.DESCENT and not noisy
-        tile = min(max(rule.batch, VALIDATION_TILE), LARGEST_TILE, TILE_WORK // network.length)
+        tile = min(
+            max(rule.batch, VALIDATION_TILE), LARGEST_TILE, max(2, TILE_WORK // network.length)
+        )
         self.workspace = space = Workspace(network, rule, dtype, tile, mirrors=not one_row)
         space.write(0, weights)
-        self._job = np.zeros(1, codes.JOB)
+        self._rows, self._weight_totals = examples.rows, examples.weight_totals
+        self._counts, totals = np.zeros(len(codes.COUNTS), np.int64), np.zeros(2)
+        self._counts[codes.SHUFFLED_EPOCH] = -1
+        self._counters = {
+            "epoch": self._counts[codes.EPOCH, None],
+            "position": self._counts[codes.POSITION, None],
+            "training_loss": totals[codes.TRAINING, None],
+            "validation_loss": totals[codes.VALIDATION, None],
+        }
+        # The weights and moments after each epoch of a slice but its last, which are the live ones.
+        length = codes.GRADIENT * space.span
+        self._records = np.empty((RECORD_BYTES // (length * dtype.itemsize), length), dtype)
+        self._rates, self._losses = np.empty((2, len(self._records) + 1, 2))
+        # The job holds only their addresses.
+        self._arrays = {
+            "memory": space.memory,
+            "layers": space.located(space.layers),
+            "blocks": space.located(space.blocks),
+            "features": np.ascontiguousarray(examples.features),
+            # The last row too is read in whole vectors.
+            "wanted": np.concatenate([examples.wanted.ravel(), np.zeros(space.lanes)], dtype=dtype),
+            "wanted_rows": np.ascontiguousarray(examples.wanted_rows, np.int32),
+            "row_weights": np.ascontiguousarray(examples.weights, dtype),
+            "order": np.arange(examples.rows, dtype=np.int32),
+            "rates": self._rates,
+            "losses": self._losses,
+            "totals": totals,
+            "counts": self._counts,
+            "records": self._records,
+        }
+        self._job = np.zeros((), codes.JOB)
         for name, value in {
+            **{name: array.ctypes.data for name, array in self._arrays.items()},
+            "zeros": space.address(space.zeros),
+            "row_losses": space.address(space.row_losses),
             "span": space.span,
-            "zeros": space.zeros,
-            "row_losses": space.row_losses,
+            "last": len(space.layers) - 1,
             "tile": tile,
             "batch": rule.batch,
             "training": examples.training,
+            "rows": examples.rows,
             "own_rows": examples.rows - examples.watched,
             "loss": codes.LOSS_CODES[rule.loss],
             "optimiser": update,
@@ -54,31 +89,15 @@ class CompiledEngine:
             "one_row": one_row,
             "shuffle": rule.shuffle,
             "seed": rule.seed,
-            "shuffled_epoch": -1,
             "square_decay": rule.square_decay,
             "dropout": rule.dropout,
             "input_noise": rule.input_noise,
         }.items():
             self._job[name] = value
-        self._rows = examples.rows
-        self._data = (
-            np.ascontiguousarray(examples.features),
-            np.ascontiguousarray(examples.wanted, dtype),
-            np.ascontiguousarray(examples.wanted_rows, np.int32),
-            np.ascontiguousarray(examples.weights, dtype),
-            np.arange(examples.rows, dtype=np.int32),
-        )
-        self._weight_totals = examples.weight_totals
-        # The weights and moments after each epoch of a slice but its last, which are the live ones.
-        length = codes.GRADIENT * space.span
-        self._records = np.empty((RECORD_BYTES // (length * dtype.itemsize), length), dtype)
         self._finished = 0
         work = network.length * min(tile, rule.batch)
         self._team = ThreadTeam(1 if one_row else min(cores, max(1, work // WORK_FOR_A_THREAD)))
-        # Load the kernel now, so that the wait is not timed as training.
-        # Numba raises if a full disk has no room for its cache, but keeps what it has compiled.
-        with suppress(OSError):
-            kernel.train(*self._arguments(np.zeros((1, 2)), np.zeros((1, 2)), 0), 1, 0)
+        self._train = partial(loaded_kernel(dtype.name), self._job.ctypes.data)
 
     @property
     def description(self) -> Note:
@@ -90,16 +109,17 @@ class CompiledEngine:
 
     @property
     def position(self) -> int:
-        return int(self._job["position"][0])
+        return int(self._counts[codes.POSITION])
 
     def advance(self, rates: Floats, momentum: float, budget: int) -> Floats:
-        rates = np.ascontiguousarray(rates[: len(self._records) + 1], np.float64)
-        losses = np.empty_like(rates)
-        self._job["momentum"] = momentum
-        budget = min(budget, self._team.most_tiles * int(self._job["tile"][0]))
-        work = partial(kernel.train, *self._arguments(rates, losses, budget))
-        self._finished = self._team.run(work, self._rows_done)
-        return losses[: self._finished] / self._weight_totals
+        epochs = min(len(rates), len(self._rates))
+        self._rates[:epochs] = rates[:epochs]
+        self._job["epochs"], self._job["momentum"] = epochs, momentum
+        self._counts[codes.ARRIVALS] = 0
+        budget = min(budget, self._team.most_tiles * int(self._job["tile"]))
+        self._team.run(partial(self._train, budget), self._rows_done)
+        self._finished = int(self._counts[codes.FINISHED])
+        return self._losses[: self._finished] / self._weight_totals
 
     def weights(self) -> Floats:
         return self.workspace.read()
@@ -119,18 +139,18 @@ class CompiledEngine:
         if undone := self._finished - 1 - epoch:
             self.workspace.memory[: self._records.shape[1]] = self._records[epoch]
             self.workspace.refresh_mirrors()
-            self._job["epoch"] -= undone
+            self._counts[codes.EPOCH] -= undone
             self._finished -= undone
 
     def state(self) -> EngineState:
         arrays = {name: self.workspace.read(array) for name, array in ARRAYS.items()}
-        return arrays | {name: self._job[name].copy() for name in COUNTERS}
+        return arrays | {name: counter.copy() for name, counter in self._counters.items()}
 
     def restore(self, state: EngineState) -> None:
         for name in state.keys() & ARRAYS.keys():
             self.workspace.write(ARRAYS[name], state[name])
-        for name in state.keys() & set(COUNTERS):
-            self._job[name] = state[name]
+        for name in state.keys() & self._counters.keys():
+            self._counters[name][:] = state[name]
         # The kernel trusts this index, and a saved state may come from a damaged file.
         if not 0 <= self.position < self._rows:
             raise ValueError("the saved position lies outside the rows")
@@ -138,10 +158,5 @@ class CompiledEngine:
     def close(self) -> None:
         self._team.close()
 
-    def _arguments(self, rates: Floats, losses: Floats, budget: int) -> tuple[object, ...]:
-        space, arrivals = self.workspace, np.zeros(1, np.int64)
-        network = (self._job, space.layers, space.blocks, space.memory)
-        return (*network, *self._data, rates, losses, self._records, arrivals, budget)
-
     def _rows_done(self) -> int:
-        return int(self._job["epoch"][0]) * self._rows + self.position
+        return int(self._counts[codes.EPOCH]) * self._rows + self.position

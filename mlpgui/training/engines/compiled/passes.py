@@ -1,167 +1,213 @@
 """The forward and backward passes over some rows of a tile."""
 
 import math
-from typing import Any
 
-from mlpgui.training.engines.compiled.codes import CROSS_ENTROPY, SOFTMAX
+from mlpgui.training.engines.compiled.codes import CROSS_ENTROPY, ELEMENTWISE, LOSS_CODES, SOFTMAX
 from mlpgui.training.engines.compiled.formulas import activation, unit_loss
-from mlpgui.training.engines.compiled.jit import inlined
-from mlpgui.training.engines.compiled.matrices import product
-from mlpgui.training.engines.compiled.processor import keep_loops_rolled
-from mlpgui.training.engines.compiled.simd import (
+from mlpgui.training.engines.compiled.language.control import apart, cases, loop, when, whether
+from mlpgui.training.engines.compiled.language.processor import prefetch
+from mlpgui.training.engines.compiled.language.simd import (
     exp,
     first,
+    lane,
     lanes,
     largest,
     load,
     load_first,
+    log,
     multiply_add,
-    noise,
-    shifted,
+    random_bits,
     spread,
     store,
     total,
-    where,
 )
+from mlpgui.training.engines.compiled.language.values import (
+    Operand,
+    Pointer,
+    Record,
+    Value,
+    Variable,
+    either,
+    least,
+    most,
+    where,
+    whole_part,
+)
+from mlpgui.training.engines.compiled.matrices import product
+from mlpgui.training.engines.compiled.target import CACHE_LINE
 
+LOOK_AHEAD = 8
 NOISE_WIDTH = math.sqrt(12)
+RANDOM_RANGE = 2.0**32
 
 
-@inlined
-def take_row(
-    memory: Any, at: int, size: int, features: Any, spread_of_noise: float, key: int
+@apart
+def take_rows(
+    job: Record, position: Value, top: Value, rows: Value, noise: Value, key: Value
 ) -> None:
-    for unit in range(0, size, lanes(memory)):
-        value = load_first(features, unit, size - unit)
-        if spread_of_noise > 0:
-            value += (noise(memory, key + unit) - 0.5) * (spread_of_noise * NOISE_WIDTH)
-        store(memory, at + unit, value)
+    """Copy rows to the input layer, with even noise of that deviation."""
+    inputs, features = job.layers[0], job.features
+    size, step, scale = inputs.size, lanes(features), noise * (NOISE_WIDTH / RANDOM_RANGE)
+    whole = size & -step
+    for noisy in whether(noise > 0):
+        for row in loop(top, top + rows):
+            ahead = job.order[least(position + row + LOOK_AHEAD, job.rows - 1)]
+            for cell in loop(0, size + step, CACHE_LINE // features.dtype.itemsize):
+                prefetch(features + ahead * size + cell)
+            prefetch(job.wanted_rows + ahead)
+            prefetch(job.row_weights + ahead)
+            cells = features + job.order[position + row] * size
+
+            def put(unit: Value, value: Value, row: Value = row, noisy: bool = noisy) -> None:
+                if noisy:
+                    bits = random_bits(features, key + row * size + unit)
+                    value = multiply_add(spread(features, bits), scale, value)
+                store(inputs.values, row * inputs.stride + unit, value)
+
+            for unit in loop(0, whole, step):
+                put(unit, load(cells, unit))
+            with when(whole < size):
+                put(whole, load_first(cells, whole, size - whole))
 
 
-@inlined
-def add_up(memory: Any, layer: Any, blocks: Any, top: int, rows: int) -> None:
+def add_up(job: Record, layer: Record, top: Value, rows: Value) -> None:
     """Each unit's bias plus its weighted inputs."""
-    stride, width = layer.stride, layer.width
-    sums = shifted(memory, layer.errors + top * stride)
-    base, base_stride = shifted(memory, blocks[layer.blocks].weights), 0
-    for number in range(layer.blocks + 1, layer.blocks_end):
-        link = blocks[number]
-        apart = link.input_stride
-        inputs, weights = shifted(memory, link.inputs + top * apart), shifted(memory, link.weights)
-        product(sums, base, base_stride, inputs, apart, 1, weights, stride, rows, link.rows, width)
-        base, base_stride = sums, stride
+    stride, biases = layer.stride, job.blocks[layer.blocks].weights
+    sums = layer.errors + top * stride
+    for number in loop(layer.blocks + 1, layer.blocks_end):
+        link, is_first = job.blocks[number], number == layer.blocks + 1
+        base = either(is_first, biases, sums), where(is_first, 0, stride)
+        inputs, row = link.inputs + top * link.input_stride, link.input_stride
+        product(sums, *base, inputs, row, 1, link.weights, stride, rows, link.rows, layer.width)
 
 
-@inlined
-def activate(memory: Any, layer: Any, top: int, rows: int, dropout: float, key: int) -> None:
-    kind, size, stride, width = layer.activation, layer.size, layer.stride, layer.width
-    if kind == SOFTMAX:
-        softmax(memory, layer, top, rows)
-        return
-    sums, values, slopes = layer.errors, layer.values, layer.slopes
-    one, kept = spread(memory, 1), spread(memory, 1 / (1 - dropout))
-    for row in range(top, top + rows):
-        for unit in range(0, width, lanes(memory)):
-            at = row * stride + unit
-            value, slope = activation(kind, load(memory, sums + at), one)
-            if dropout > 0:
-                factor = where(noise(memory, key + row * size + unit) < dropout, 0, kept)
-                value, slope = value * factor, slope * factor
-            store(memory, values + at, value)
-            store(memory, slopes + at, slope)
+@apart
+def activate(layer: Record, top: Value, rows: Value, dropout: Value, key: Value) -> None:
+    sums, kept = layer.errors, spread(layer.errors, 1 / (1 - dropout))
+    lowest_kept = whole_part((dropout - 0.5) * RANDOM_RANGE)
+    for kind in cases(layer.activation, (*ELEMENTWISE, SOFTMAX)):
+        if kind == SOFTMAX:
+            softmax(layer, top, rows)
+            continue
+        for row in loop(top, top + rows):
+            for unit in loop(0, layer.width, lanes(sums)):
+                at = row * layer.stride + unit
+                value, slope = map(Variable, activation(kind, load(sums, at), spread(sums, 1)))
+                with when(dropout > 0):
+                    bits = random_bits(sums, key + row * layer.size + unit)
+                    factor = where(bits < lowest_kept, 0, kept)
+                    value.set(value * factor)
+                    slope.set(slope * factor)
+                store(layer.values, at, value)
+                store(layer.slopes, at, slope)
 
 
-@inlined
-def softmax(memory: Any, layer: Any, top: int, rows: int) -> None:
+@apart
+def softmax(layer: Record, top: Operand, rows: Operand) -> None:
     """Fill in the values. Each row's first slope gives way to the log of its Σ e^z.
 
     Three short loops let the processor work on many rows at once, where one long one would not.
     """
-    keep_loops_rolled()
-    size, stride, step = layer.size, layer.stride, lanes(memory)
-    sums, values = shifted(memory, layer.errors), shifted(memory, layer.values)
-    logs, start, stop = shifted(memory, layer.slopes), top * stride, (top + rows) * stride
-    for row in range(start, stop, stride):
-        peaks = where(first(sums, size), load(sums, row), -math.inf)
-        for unit in range(step, size, step):
-            z = where(first(sums, size - unit), load(sums, row + unit), -math.inf)
-            peaks = where(z > peaks, z, peaks)
+    sums, values, logs = layer.errors, layer.values, layer.slopes
+    size, stride, step = layer.size, layer.stride, lanes(sums)
+    start, stop, final = stride * top, stride * (top + rows), layer.width - step
+    real = first(sums, size - final)
+    for row in loop(start, stop, stride):
+        peaks = Variable(where(real, load(sums, row + final), -math.inf))
+        for unit in loop(0, final, step):
+            peaks.set(most(peaks, load(sums, row + unit)))
         logs[row] = largest(peaks)
-    for unit in range(0, size, step):
-        real = first(sums, size - unit)
-        for row in range(start, stop, stride):
-            store(values, row + unit, where(real, exp(load(sums, row + unit) - logs[row]), 0))
-    for row in range(start, stop, stride):
-        powers = load(values, row)
-        for unit in range(step, size, step):
+    for row in loop(start, stop, stride):
+        peak = logs[row]
+        for unit in loop(0, final, step):
+            store(values, row + unit, exp(load(sums, row + unit) - peak))
+        store(values, row + final, where(real, exp(load(sums, row + final) - peak), 0))
+    for row in loop(start, stop, stride):
+        powers = Variable(load(values, row + final))
+        for unit in loop(0, final, step):
             powers += load(values, row + unit)
         whole = total(powers)
-        for unit in range(0, size, step):
-            store(values, row + unit, load(values, row + unit) / whole)
-        logs[row] += math.log(whole)
+        share = 1 / whole
+        for unit in loop(0, layer.width, step):
+            store(values, row + unit, load(values, row + unit) * share)
+        logs[row] += lane(log(spread(sums, whole)))
 
 
-@inlined
 def output_error(
-    loss: int, z: Any, output: Any, slope: Any, wanted: Any, unit: int, layer: Any, factor: float
-) -> tuple[Any, Any]:
+    job: Record, z: Value, output: Value, slope: Value, wanted: Pointer, unit: Value, factor: Value
+) -> tuple[Value, Value]:
     """The loss of a vector of output units, and `factor` × its slope by their sums."""
-    real, goal = first(wanted, layer.size - unit), load_first(wanted, unit, layer.size - unit)
-    cost, pull = unit_loss(loss, z, output, goal, spread(wanted, layer.share))
-    pull *= factor
-    return where(real, cost, 0), where(real, pull if loss == CROSS_ENTROPY else pull * slope, 0)
+    layer, goal = job.layers[job.last], load(wanted, unit)
+    real, cost, error = first(wanted, layer.size - unit), Variable(z), Variable(z)
+    for loss in cases(job.loss, LOSS_CODES.values()):
+        own, pull = unit_loss(loss, z, output, goal, spread(wanted, layer.share))
+        cost.set(own)
+        error.set(pull * factor if loss == CROSS_ENTROPY else pull * factor * slope)
+    return where(real, cost, 0), where(real, error, 0)
 
 
-@inlined
 def output_loss(
-    memory: Any, layer: Any, row: int, loss: int, wanted: Any, factor: float, learning: bool
-) -> Any:
+    job: Record, row: Operand, wanted: Pointer, factor: Value, learning: Value
+) -> Value:
     """One row's loss. When learning, its sums give way to `factor` × the loss's slope by them."""
-    size, at, step = layer.size, row * layer.stride, lanes(memory)
-    sums, values = shifted(memory, layer.errors + at), shifted(memory, layer.values + at)
-    slopes = shifted(memory, layer.slopes + at)
-    losses, is_softmax = spread(memory, 0), layer.activation == SOFTMAX
-    if is_softmax and loss == CROSS_ENTROPY:
-        for unit in range(0, size, step):
-            goal = load_first(wanted, unit, size - unit)
-            losses = multiply_add(goal, slopes[0] - load(sums, unit), losses)
-            if learning:
-                store(sums, unit, (load(values, unit) - goal) * factor)
-        return total(losses)
-    pulls = spread(memory, 0)
-    for unit in range(0, size, step):
-        z, output = load(sums, unit), load(values, unit)
-        slope = spread(memory, 1) if is_softmax else load(slopes, unit)
-        cost, error = output_error(loss, z, output, slope, wanted, unit, layer, factor)
-        losses += cost
-        if learning:
-            pulls = multiply_add(error, output, pulls)
-            store(sums, unit, error)
-    if learning and is_softmax:
-        pull = total(pulls)
-        for unit in range(0, size, step):
-            store(sums, unit, load(values, unit) * (load(sums, unit) - pull))
+    layer = job.layers[job.last]
+    size, at, step = layer.size, layer.stride * row, lanes(wanted)
+    sums, values, slopes = layer.errors + at, layer.values + at, layer.slopes + at
+    losses, is_softmax = Variable(spread(sums, 0)), layer.activation == SOFTMAX
+    for cancels in whether(is_softmax & (job.loss == CROSS_ENTROPY)):
+        if cancels:
+            log_sum = slopes[0]
+            for unit in loop(0, size, step):
+                goal = where(first(sums, size - unit), load(wanted, unit), 0)
+                losses.set(multiply_add(goal, log_sum - load(sums, unit), losses))
+                with when(learning):
+                    store(sums, unit, (load(values, unit) - goal) * factor)
+            continue
+        pulls = Variable(spread(sums, 0))
+        for unit in loop(0, size, step):
+            z, output = load(sums, unit), load(values, unit)
+            slope = where(is_softmax, 1, load(slopes, unit))
+            cost, error = output_error(job, z, output, slope, wanted, unit, factor)
+            losses += cost
+            with when(learning):
+                pulls.set(multiply_add(error, output, pulls))
+                store(sums, unit, error)
+        with when(learning & is_softmax):
+            pull = total(pulls)
+            for unit in loop(0, size, step):
+                store(sums, unit, load(values, unit) * (load(sums, unit) - pull))
     return total(losses)
 
 
-@inlined
-def pass_back(
-    memory: Any, job: Any, layers: Any, blocks: Any, number: int, top: int, rows: int
+def wanted_of(job: Record, example: Value) -> Pointer:
+    wanted: Pointer = job.wanted + job.wanted_rows[example] * job.layers[job.last].size
+    return wanted
+
+
+@apart
+def tile_losses(
+    job: Record, position: Value, top: Value, rows: Value, share: Value, learning: Value
 ) -> None:
+    """`share` is a row's part in its batch."""
+    for row in loop(top, top + rows):
+        example = job.order[position + row]
+        weight = job.row_weights[example]
+        loss = output_loss(job, row, wanted_of(job, example), weight * share, learning)
+        job.row_losses[row] = weight * loss
+
+
+def pass_back(job: Record, number: Value, top: Value, rows: Value) -> None:
     """A hidden layer's errors, from those of the layers that it feeds."""
-    layer = layers[number]
-    stride, width, step = layer.stride, layer.width, lanes(memory)
-    errors = shifted(memory, layer.errors + top * stride)
-    base, base_stride = shifted(memory, job.zeros), 0
-    for at in range(layer.blocks_end, len(blocks)):
-        link = blocks[at]
-        if link.source != number:
-            continue
-        fed = layers[link.target]
-        later, apart = shifted(memory, fed.errors + top * fed.stride), fed.stride
-        mirror = shifted(memory, link.mirror)
-        product(errors, base, base_stride, later, apart, 1, mirror, stride, rows, fed.size, width)
-        base, base_stride = errors, stride
-    slopes = shifted(memory, layer.slopes + top * stride)
-    for at in range(0, rows * stride, step):
+    layer, started = job.layers[number], Variable(0)
+    stride = layer.stride
+    errors, slopes = layer.errors + top * stride, layer.slopes + top * stride
+    for at in loop(layer.blocks_end, job.layers[job.last].blocks_end):
+        link = job.blocks[at]
+        with when(link.source == number):
+            fed = job.layers[link.target]
+            base = either(started > 0, errors, job.zeros), where(started > 0, stride, 0)
+            later, row = fed.errors + top * fed.stride, fed.stride
+            product(errors, *base, later, row, 1, link.mirror, stride, rows, fed.size, layer.width)
+            started.set(1)
+    for at in loop(0, rows * stride, lanes(errors)):
         store(errors, at, load(errors, at) * load(slopes, at))

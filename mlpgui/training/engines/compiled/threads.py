@@ -28,17 +28,17 @@ class ThreadTeam:
         self._until_trial = 2
         self.most_tiles = UNLIMITED_TILES
 
-    def run(self, work: Callable[[int, int], int], rows_done: Callable[[], int]) -> int:
-        """Call `work(threads, thread)` on each thread, and return the first one's answer."""
+    def run(self, work: Callable[[int, int], None], rows_done: Callable[[], int]) -> None:
+        """Call `work(threads, thread)` on each thread."""
         if self._pool is None:
-            return work(1, 0)
+            work(1, 0)
+            return
         before, started = rows_done(), time.perf_counter()
         others = [self._pool.submit(work, self.threads, n) for n in range(1, self.threads)]
-        answer = work(self.threads, 0)
+        work(self.threads, 0)
         for other in others:
             other.result()
         self._compare_speeds((rows_done() - before) / (time.perf_counter() - started))
-        return answer
 
     def close(self) -> None:
         if self._pool is not None:

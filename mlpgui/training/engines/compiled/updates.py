@@ -1,80 +1,135 @@
 """From a tile's errors to gradients, and from gradients to new weights."""
 
-from typing import Any
-
 from mlpgui.training.engines.compiled.codes import (
+    ADAM,
     DESCENT,
     FIRST_MOMENT,
     GRADIENT,
     MASK,
+    NO_UPDATE,
     RPROP,
     SECOND_MOMENT,
 )
 from mlpgui.training.engines.compiled.formulas import adam_direction, momentum_change, rprop_change
-from mlpgui.training.engines.compiled.jit import inlined
+from mlpgui.training.engines.compiled.language.control import apart, as_long_as, cases, loop, when
+from mlpgui.training.engines.compiled.language.simd import (
+    lanes,
+    load,
+    multiply_add,
+    spread,
+    sqrt,
+    store,
+)
+from mlpgui.training.engines.compiled.language.values import (
+    Record,
+    Value,
+    Variable,
+    either,
+    least,
+    where,
+)
 from mlpgui.training.engines.compiled.matrices import product, transpose_square
-from mlpgui.training.engines.compiled.simd import lanes, load, multiply_add, shifted, spread, store
+
+UNITS_AT_ONCE = 96
+"""Source units whose gradient is used while it is still in the cache: whole tiles and vectors."""
 
 
-@inlined
+def power(base: Value, exponent: Value) -> Value:
+    result, square, left = Variable(1.0), Variable(base), Variable(exponent)
+    with as_long_as(lambda: left > 0):
+        result.set(where(left & 1 == 1, result * square, result))
+        square.set(square * square)
+        left.set(left >> 1)
+    return result.now()
+
+
+def adam_corrections(job: Record, age: Value) -> tuple[Value, Value]:
+    """What the running mean, and the root of the running square, lack after so many steps."""
+    mean, root = Variable(1.0), Variable(1.0)
+    with when(job.optimiser == ADAM):
+        mean.set(1 / (1 - power(job.momentum, age)))
+        root.set(1 / sqrt(1 - power(job.square_decay, age)))
+    return mean.now(), root.now()
+
+
 def gather_gradient(
-    memory: Any, job: Any, layer: Any, block: Any, top: int, count: int, rows: int, fresh: bool
+    job: Record, block: Record, top: Value, count: Value, rows: Value, fresh: Value
 ) -> None:
     """Add a tile's share to the gradient of `count` source units, from `top`."""
+    layer = job.layers[block.target]
     stride = layer.stride
-    gradient = shifted(memory, block.weights + GRADIENT * job.span + top * stride)
-    base, base_stride = (shifted(memory, job.zeros), 0) if fresh else (gradient, stride)
-    inputs, errors = shifted(memory, block.inputs + top), shifted(memory, layer.errors)
-    apart = block.input_stride
-    product(gradient, base, base_stride, inputs, 1, apart, errors, stride, count, rows, layer.width)
+    gradient = block.weights + GRADIENT * job.span + top * stride
+    base = either(fresh, job.zeros, gradient), where(fresh, 0, stride)
+    inputs = block.inputs + top, 1, block.input_stride
+    product(gradient, *base, *inputs, layer.errors, stride, count, rows, layer.width)
 
 
-@inlined
+@apart
 def update(
-    memory: Any,
-    job: Any,
-    layer: Any,
-    block: Any,
-    top: int,
-    count: int,
-    rate: float,
-    unbias: tuple[float, float],
+    job: Record,
+    block: Record,
+    top: Value,
+    count: Value,
+    rate: Value,
+    mean_unbias: Value,
+    root_unbias: Value,
 ) -> None:
-    """Move the weights from `count` source units. `unbias` holds Adam's two corrections."""
-    optimiser, span, masked, rate = job.optimiser, job.span, block.masked, rate * block.rate
-    weights = shifted(memory, block.weights + top * layer.stride)
-    firsts, seconds = shifted(weights, FIRST_MOMENT * span), shifted(weights, SECOND_MOMENT * span)
-    gradients, mask = shifted(weights, GRADIENT * span), shifted(weights, MASK * span)
-    penalty = spread(memory, 0.0 if job.decoupled_decay else block.decay)
-    shrink = spread(memory, 1 - rate * block.decay if job.decoupled_decay else 1.0)
-    momentum, square_decay = spread(memory, job.momentum), spread(memory, job.square_decay)
-    rates, adam_rate = spread(memory, rate), spread(memory, -rate * unbias[0])
-    unbias_square = spread(memory, unbias[1])
-    for at in range(0, count * layer.stride, lanes(memory)):
-        weight, moment = load(weights, at), load(firsts, at)
-        gradient = multiply_add(penalty, weight, load(gradients, at))
-        if masked:
-            gradient *= load(mask, at)
-        if optimiser == DESCENT:
-            change = moment = momentum_change(moment, -rates * gradient, momentum)
-        elif optimiser == RPROP:
-            change, moment, size = rprop_change(gradient, moment, load(seconds, at), rates)
-            store(seconds, at, size)
-        else:
-            direction, moment, square = adam_direction(
-                gradient, moment, load(seconds, at), momentum, square_decay, unbias_square
-            )
-            change = direction * adam_rate
-            store(seconds, at, square)
-        store(firsts, at, moment)
-        store(weights, at, multiply_add(weight, shrink, change))
+    """Move the weights from `count` source units."""
+    layer, rate, decoupled = job.layers[block.target], rate * block.rate, job.decoupled_decay > 0
+    weights = block.weights + top * layer.stride
+    firsts, seconds, gradients, mask = (
+        weights + array * job.span for array in (FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK)
+    )
+    penalty = where(decoupled, 0, block.decay)
+    shrink = where(decoupled, 1 - rate * block.decay, 1)
+    momentum, square_decay = spread(weights, job.momentum), spread(weights, job.square_decay)
+    for optimiser in cases(job.optimiser, (DESCENT, RPROP, ADAM)):
+        for row in loop(0, count * layer.stride, layer.stride):
+            for at in loop(row, row + layer.width, lanes(weights)):
+                weight, moment = load(weights, at), load(firsts, at)
+                gradient = Variable(multiply_add(penalty, weight, load(gradients, at)))
+                with when(block.masked > 0):
+                    gradient.set(gradient * load(mask, at))
+                if optimiser == DESCENT:
+                    change = moment = momentum_change(moment, -rate * gradient, momentum)
+                elif optimiser == RPROP:
+                    change, moment, size = rprop_change(gradient, moment, load(seconds, at), rate)
+                    store(seconds, at, size)
+                else:
+                    direction, moment, square = adam_direction(
+                        gradient, moment, load(seconds, at), momentum, square_decay, root_unbias
+                    )
+                    change = direction * (-rate * mean_unbias)
+                    store(seconds, at, square)
+                store(firsts, at, moment)
+                store(weights, at, multiply_add(weight, shrink, change))
 
 
-@inlined
-def refresh_mirror(memory: Any, layer: Any, block: Any, top: int, count: int) -> None:
-    stride, mirror_stride, width = layer.stride, block.input_stride, layer.width
-    weights, mirror = shifted(memory, block.weights), shifted(memory, block.mirror)
-    for source in range(top, top + count, lanes(memory)):
-        for unit in range(0, width, lanes(memory)):
-            out = shifted(mirror, unit * mirror_stride + source)
-            transpose_square(out, mirror_stride, shifted(weights, source * stride + unit), stride)
+@apart
+def refresh_mirror(block: Record, layer: Record, top: Value, count: Value) -> None:
+    stride, mirror_stride, step = layer.stride, block.input_stride, lanes(block.weights)
+    for unit in loop(0, layer.width, step):
+        for source in loop(top, top + count, step):
+            out = block.mirror + unit * mirror_stride + source
+            transpose_square(out, mirror_stride, block.weights + source * stride + unit, stride)
+
+
+def learn_block(
+    job: Record,
+    block: Record,
+    start: Value,
+    sources: Value,
+    rows: Value,
+    fresh: Value,
+    complete: Value,
+    rate: Value,
+    *unbias: Value,
+) -> None:
+    """Take a tile of `rows` into some sources' gradient, and step if the batch is `complete`."""
+    for top in loop(start, start + sources, UNITS_AT_ONCE):
+        count = least(start + sources - top, UNITS_AT_ONCE)
+        gather_gradient(job, block, top, count, rows, fresh)
+        with when(complete & (job.optimiser != NO_UPDATE)):
+            update(job, block, top, count, rate, *unbias)
+            with when(block.mirrored > 0):
+                refresh_mirror(block, job.layers[block.target], top, count)

@@ -9,7 +9,7 @@ from mlpgui.data.table import Floats
 from mlpgui.network.network import Network
 from mlpgui.training.engines.base import StepRule
 from mlpgui.training.engines.compiled.codes import ACTIVATION_CODES, BLOCK, LAYER, MASK
-from mlpgui.training.engines.compiled.simd import VECTOR_BYTES
+from mlpgui.training.engines.compiled.target import CACHE_LINE, VECTOR_BYTES
 
 CLASHING_BYTES = 512
 """Rows a multiple of this apart compete for the same few places in the cache."""
@@ -23,14 +23,15 @@ class Workspace:
     ) -> None:
         self.network = network
         self._item = np.dtype(dtype).itemsize
-        self._lanes = VECTOR_BYTES // self._item
+        self.lanes = VECTOR_BYTES // self._item
+        self._line = CACHE_LINE // self._item
         self._used = 0
         self.layers = np.zeros(len(network.layers), LAYER)
         self.blocks = np.zeros(len(network.links) + len(network.layers) - 1, BLOCK)
         self.slots: Any = np.empty(network.length, np.intp)
         self._shape_layers()
         self._place_weights(rule)
-        self._take(self._lanes if self._used * self._item % CLASHING_BYTES == 0 else 0)
+        self._take(self._unclashing(self._used) - self._used)
         self.span = self._used
         masked = bool(self.blocks["masked"].any())
         self._take(self.span * (MASK - 1 + masked))
@@ -39,8 +40,8 @@ class Workspace:
         one = self._take(1)
         self._place_values(tile, one, mirrors)
 
-        spare = np.zeros(self._used + self._lanes, dtype)
-        start = -spare.ctypes.data % VECTOR_BYTES // self._item
+        spare = np.zeros(self._used + self._line, dtype)
+        start = -spare.ctypes.data % CACHE_LINE // self._item
         self.memory: Floats = spare[start : start + self._used]
         self.memory[one] = 1
         if masked:
@@ -57,10 +58,21 @@ class Workspace:
             self.refresh_mirrors()
 
     def refresh_mirrors(self) -> None:
-        for block in self.blocks[self.blocks["mirror"] >= 0]:
+        for block in self.blocks[self.blocks["mirrored"] > 0]:
             layer, rows = self.layers[block["target"]], block["rows"]
             weights = self._grid(block["weights"], rows, layer["stride"])[:, : layer["size"]]
             self._grid(block["mirror"], layer["size"], block["input_stride"])[:, :rows] = weights.T
+
+    def address(self, place: Any) -> Any:
+        return self.memory.ctypes.data + place * self._item
+
+    def located(self, records: Any) -> Any:
+        """The layers or blocks as the kernel reads them, with addresses for their places."""
+        records = records.copy()
+        for name in records.dtype.names:
+            if records.dtype[name].metadata:
+                records[name] = self.address(records[name])
+        return records
 
     def first_row(self, field: str) -> list[Floats]:
         """The `values`, `slopes` or `errors` of the last tile's first row, layer by layer."""
@@ -70,18 +82,24 @@ class Workspace:
         return self.memory[start : start + rows * stride].reshape(rows, stride)
 
     def _whole(self, count: int) -> int:
-        return -(-count // self._lanes) * self._lanes
+        return -(-count // self.lanes) * self.lanes
+
+    def _lines(self, count: int) -> int:
+        return -(-count // self._line) * self._line
+
+    def _unclashing(self, count: int) -> int:
+        return count + self._line if count * self._item % CLASHING_BYTES == 0 else count
 
     def _take(self, count: int) -> int:
-        start, self._used = self._used, self._used + self._whole(int(count))
+        start, self._used = self._used, self._used + self._lines(int(count))
         return start
 
     def _shape_layers(self) -> None:
         for record, layer in zip(self.layers, self.network.layers, strict=True):
             width = self._whole(layer.size)
             record["size"], record["width"], record["share"] = layer.size, width, 1 / layer.size
-            clashes = width * self._item % CLASHING_BYTES == 0
-            record["stride"] = width + self._lanes if clashes else width
+            # A tile's row then lies in as few lines of the cache as it can.
+            record["stride"] = self._unclashing(self._lines(width) if width > self._line else width)
             record["activation"] = ACTIVATION_CODES[layer.activation]
 
     def _place_weights(self, rule: StepRule) -> None:
@@ -91,7 +109,7 @@ class Workspace:
             units, rate = np.arange(layer["size"]), rule.rate_factor(network, number)
             for link in (None, *network.links_into(number)):
                 block, used = self.blocks[used], used + 1
-                block["target"], block["rate"], block["mirror"] = number, rate, -1
+                block["target"], block["rate"] = number, rate
                 if link is None:
                     block["source"], block["rows"] = -1, 1
                     block["weights"] = self._take(layer["stride"])
@@ -120,6 +138,7 @@ class Workspace:
             source = self.layers[block["source"]]
             block["inputs"], block["input_stride"] = source["values"], source["stride"]
             if mirrors and block["source"] > 0:
+                block["mirrored"] = True
                 block["mirror"] = self._take(
                     self.layers[block["target"]]["width"] * source["stride"]
                 )
