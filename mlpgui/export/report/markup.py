@@ -31,6 +31,8 @@ PAGE_STYLE = f"""
 body {{ font-family: system-ui, sans-serif; line-height: 1.45; background: #fff;
     max-width: {WIDTH}px; margin: 2em auto; padding: 0 1em; }}
 div {{ margin: 0.9em 0; overflow-x: auto; break-inside: avoid; }}
+div:has(img, table) {{ margin: 1.5em 0; }}
+td:first-child {{ white-space: nowrap; }}
 h2 {{ margin-top: 1em; }}
 img {{ max-width: 100%; height: auto; }}
 .code {{ padding: 6px; }}
@@ -95,9 +97,12 @@ def pieces(
 def _facts(facts: list[tuple[str, str]]) -> str:
     """A long list stands in two columns."""
     cells = [
-        f'<td class="name">{escape(name)}</td><td>{escape(value)}</td>' for name, value in facts
+        f'<td class="name" width="27%">{escape(name)}</td><td>{escape(value)}</td>'
+        for name, value in facts
     ]
     down = len(cells) if len(cells) < FACTS_ACROSS_FROM else -(-len(cells) // 2)
+    if len(cells) > down and len(cells) % 2:
+        cells.append("<td></td><td></td>")
     lines = "".join(f"<tr>{''.join(cells[at::down])}</tr>" for at in range(down))
     return f'<table width="100%">{lines}</table>'
 

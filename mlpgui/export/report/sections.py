@@ -145,7 +145,7 @@ def _network(subject: Subject) -> Iterator[Block]:
             "Weights and biases": f"{network.weight_count:,}",
         }
     )
-    yield Figure("The trained network. Thicker lines are larger weights.", "diagram", model)
+    yield Figure("The trained network. Thicker lines count for more.", "diagram", model)
 
 
 def _settings(subject: Subject) -> Iterator[Block]:
