@@ -146,14 +146,18 @@ class Picture:
     def _paint(self, device: QPaintDevice, size: QSize) -> None:
         """The view is laid out afresh at that size, so that its letters keep theirs."""
         view, earlier = self._view, self._view.size()
+        least, most = view.minimumSize(), view.maximumSize()
         with theme.on_white(), QPainter(device) as painter:
             if size != earlier or not view.isVisible():
-                view.resize(size)
+                view.setFixedSize(size)
                 # Axes learn the room that their ticks need by being painted.
                 view.grab()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(view.font())
             painter.fillRect(view.rect(), QColor(theme.colours.paper))
             self._draw(painter)
+            view.setMinimumSize(least)
+            view.setMaximumSize(most)
             view.resize(earlier)
 
 

@@ -1,29 +1,30 @@
 """An activation and its slope, with the sums that a unit really has marked on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from mlpgui.data.table import Floats
+from mlpgui.gui.kit.clipboard import Figures
 from mlpgui.gui.kit.text import number
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import describe
+from mlpgui.gui.views.plots.painted import PaintedPlot
 from mlpgui.network.activations import ACTIVATIONS, Activation
 
 POINTS, BINS, LEAST_REACH, MOST_REACH = 97, 32, 4.0, 1e6
 Align = Qt.AlignmentFlag
 
 
-class ActivationCurve(QWidget):
+class ActivationCurve(PaintedPlot):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Activation and slope")
         describe(
             self,
-            "Activation and slope",
+            self.accessibleName(),
             "The output for each sum, and its slope. A unit learns only where the slope is not zero.",
         )
         self.setMinimumHeight(9 * self.fontMetrics().height())
@@ -52,13 +53,28 @@ class ActivationCurve(QWidget):
         self.counts = np.histogram(others, BINS, (-self._reach, self._reach))[0]
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def numbers(self) -> Figures:
+        """The curves, and then the marked sums."""
+        curves = self._curves().values()
+        sums = np.concatenate([self._sums(), self.marked])
+        marks = [""] * POINTS + [*(self._names or ["marked"] * len(self.marked))]
+        yield "sum", *(title for title, _ in curves), "mark"
+        columns = (sums, *(function(sums) for _, function in curves))
+        yield from zip(*(values.tolist() for values in columns), marks, strict=True)
+
+    def _sums(self) -> Floats:
+        return np.linspace(-self._reach, self._reach, POINTS)
+
+    def _curves(self) -> dict[str, tuple[str, Callable[[Floats], Floats]]]:
+        """Titles and functions, by their colours."""
+        colours, activation = theme.colours, self.activation
+        slope = {colours.negative: ("slope", activation.slope)} if activation.has_slope else {}
+        return {colours.positive: (activation.title, activation.function), **slope}
+
+    def draw(self, painter: QPainter) -> None:
         colours, activation, line = theme.colours, self.activation, self.fontMetrics().height()
         frame = QRectF(self.rect()).adjusted(5, line + 6, -5, -line - 2)
-        sums = np.linspace(-self._reach, self._reach, POINTS)
-        curves = {colours.positive: (activation.title, activation.function)}
-        if activation.has_slope:
-            curves[colours.negative] = "slope", activation.slope
+        sums, curves = self._sums(), self._curves()
         values = np.concatenate([[0], *(function(sums) for _, function in curves.values())])
         low, high = values.min(), values.max()
 
@@ -67,20 +83,17 @@ class ActivationCurve(QWidget):
             up = frame.bottom() - (ys - low) / (high - low) * frame.height()
             return list(map(QPointF, across.tolist(), up.tolist()))
 
-        with QPainter(self) as painter:
-            self._paint_frame(painter, frame, points(np.zeros(1), np.zeros(1))[0])
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for at, (colour, (title, function)) in enumerate(curves.items()):
-                painter.setPen(QPen(QColor(colour), 1.6))
-                painter.drawText(self.rect(), (Align.AlignLeft, Align.AlignRight)[at], title)
-                painter.drawLines(
-                    [QLineF(*pair) for pair in pairwise(points(sums, function(sums)))]
-                )
-                painter.setPen(QColor(colours.paper))
-                painter.setBrush(QColor(colour))
-                for point in points(self.marked, function(self.marked)):
-                    painter.drawEllipse(point, 4, 4)
-            self._paint_names(painter, frame, points(self.marked, activation.function(self.marked)))
+        self._paint_frame(painter, frame, points(np.zeros(1), np.zeros(1))[0])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for at, (colour, (title, function)) in enumerate(curves.items()):
+            painter.setPen(QPen(QColor(colour), 1.6))
+            painter.drawText(self.rect(), (Align.AlignLeft, Align.AlignRight)[at], title)
+            painter.drawLines([QLineF(*pair) for pair in pairwise(points(sums, function(sums)))])
+            painter.setPen(QColor(colours.paper))
+            painter.setBrush(QColor(colour))
+            for point in points(self.marked, function(self.marked)):
+                painter.drawEllipse(point, 4, 4)
+        self._paint_names(painter, frame, points(self.marked, activation.function(self.marked)))
 
     def _paint_frame(self, painter: QPainter, frame: QRectF, origin: QPointF) -> None:
         colours, pitch = theme.colours, frame.width() / BINS
