@@ -59,11 +59,11 @@ def in_the_window(table, folder):
         timed("train, test and advise", partial(app.command, "start"))
         timed("select a unit", partial(document.select, [Unit(1, 0)]))
         for key in (*window.lower_tabs.keys[1:], *window.upper_tabs.keys[1:]):
-            timed(f"show the {key} tab", partial(window.show_tab, key))
-        window.show_tab("predict")
+            timed(f"show the {key} tab", partial(window.bench.show_tab, key))
+        window.bench.show_tab("predict")
         timed("what if", partial(app.click, "What if"))
         timed("importance", partial(app.click, "Importance"))
-        window.show_tab("network")
+        window.bench.show_tab("network")
         timed("choose the Weka preset", partial(app.choose, "Preset", "Weka"))
         document.path = folder / "work.mlpgui"
         timed("save the project", partial(app.command, "save"))

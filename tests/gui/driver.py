@@ -101,8 +101,6 @@ class Driver:
         tabs = (
             self.window.upper_tabs if key in self.window.upper_tabs.keys else self.window.lower_tabs
         )
-        if self.window.upper_tabs.isHidden():
-            self.click("Enlarge")
         if not tabs.isVisible():
             self.tab("network")
         bar = tabs.tabBar()

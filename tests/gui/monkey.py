@@ -165,7 +165,7 @@ class Monkey:
         self._trigger(["undo", "undo", "redo"])
 
     def show_tab(self):
-        self.window.show_tab(
+        self.window.bench.show_tab(
             self.random.choice(
                 self.window.upper_tabs.keys + self.window.lower_tabs.keys + ["network"] * 3
             )

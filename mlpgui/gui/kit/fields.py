@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from mlpgui.errors import UserError
 from mlpgui.gui.kit.text import tip
@@ -23,6 +23,26 @@ class Form(QWidget):
         self.grid.setVerticalSpacing(4)
         self.grid.setColumnStretch(1, 1)
 
+    def place(self, title: QLabel, control: QWidget, message: QLabel) -> None:
+        at = self.grid.rowCount()
+        if isinstance(control, QCheckBox):
+            self.grid.addWidget(control, at, 0, 1, 2)
+        else:
+            self.grid.addWidget(title, at, 0)
+            self.grid.addWidget(control, at, 1)
+        self.grid.addWidget(message, at + 1, 0, 1, 2)
+
+
+class FormAcross(Form):
+    """Fields side by side under their titles, where height is scarce."""
+
+    def place(self, title: QLabel, control: QWidget, message: QLabel) -> None:
+        at = self.grid.count() // 3
+        self.grid.addWidget(title, 0, at)
+        self.grid.addWidget(control, 1, at)
+        self.grid.addWidget(message, 2 + at, 0, 1, -1)
+        self.grid.setColumnStretch(at, 1)
+
 
 class Field:
     """One line of a form."""
@@ -33,13 +53,7 @@ class Field:
         self.title.setBuddy(control)
         self.title.setToolTip(tip(explanation))
         describe(control, title, explanation)
-        at = form.grid.rowCount()
-        if isinstance(control, QCheckBox):
-            form.grid.addWidget(control, at, 0, 1, 2)
-        else:
-            form.grid.addWidget(self.title, at, 0)
-            form.grid.addWidget(control, at, 1)
-        form.grid.addWidget(self.message, at + 1, 0, 1, 2)
+        form.place(self.title, control, self.message)
         self.message.hide()
 
     def show(self, visible: bool, problem: str = "") -> None:

@@ -97,8 +97,10 @@ QFrame#banner {{ border: 1px solid {accent}; border-radius: 6px; }}
 QFrame#banner[look="alarm"] {{ border-color: {error}; }}
 QFrame[look="paper"] {{ background: {paper}; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; background: {paper}; }}
+QTabWidget::pane:bottom {{ border-top: 0; border-bottom: 1px solid {line}; }}
 QTabBar::tab {{ padding: 6px 9px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QTabBar[look="muted"]::tab:selected {{ color: {muted}; border-bottom-color: transparent; }}
 QTabBar::tab:hover, QTabBar::tab:selected:focus {{ color: {accent}; }}
 QMenu {{ background: {paper}; border: 1px solid {grip}; padding: 3px; }}
 QMenu::item {{ padding: 4px 22px; }}

@@ -233,8 +233,18 @@ class Elided(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("look", look)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._briefer: tuple[str, ...] = ()
 
-    def setText(self, text: str) -> None:
+    @property
+    def shown_text(self) -> str:
+        metrics, width = self.fontMetrics(), self.contentsRect().width()
+        texts = self.text(), *self._briefer
+        fitting = (text for text in texts if metrics.horizontalAdvance(text) <= width)
+        return next(fitting, metrics.elidedText(texts[-1], Qt.TextElideMode.ElideRight, width))
+
+    def setText(self, text: str, *briefer: str) -> None:
+        """The `briefer` wordings are tried in turn, before anything is cut."""
+        self._briefer = briefer
         super().setText(" ".join(text.split("\n")))
 
     def minimumSizeHint(self) -> QSize:
@@ -246,12 +256,8 @@ class Elided(QLabel):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.contentsRect()
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(
-                self.text(), Qt.TextElideMode.ElideRight, area.width()
-            )
-            painter.drawText(area, self.alignment(), text)
+            painter.drawText(self.contentsRect(), self.alignment(), self.shown_text)
 
 
 class Disclosure(QWidget):

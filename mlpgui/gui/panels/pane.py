@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, SignalInstance
+from PySide6.QtCore import QObject, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
@@ -12,8 +12,11 @@ from mlpgui.gui.state.workbench import Workbench
 class Pane(QFrame):
     """A part of the window that does no work while it is out of sight."""
 
+    need_changed = Signal()
+
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
+        self.needed_height = 0
         self.bench, self.document = bench, bench.document
         self._relays: list[_Relay] = []
         self._stale: dict[Callable[[], object], None] = {}
@@ -24,6 +27,12 @@ class Pane(QFrame):
         self._relays.append(relay := _Relay(self, refresh))
         for signal in signals:
             signal.connect(relay.notice)
+
+    def need(self, height: int) -> None:
+        """Say how tall the pane must be to be read. It gets that when its tab is picked."""
+        if height != self.needed_height:
+            self.needed_height = height
+            self.need_changed.emit()
 
     def takes_paste(self) -> bool:
         """Use the clipboard's rows, if they mean something here other than new work."""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from mlpgui.gui.kit.text import shortened
 from mlpgui.gui.kit.widgets import button, flat_button, label, row, set_look
+from mlpgui.gui.shell.halves import Halves
 from mlpgui.gui.state.workbench import Message, Offer
 
 LONGEST_MESSAGE = 900
@@ -51,16 +52,17 @@ class Banner(QFrame):
 
 
 class Banners(QObject):
-    """Floats banners over the foot of whichever of `places` is in sight, so that nothing moves."""
+    """Floats banners over the foot of the middle or the welcome page, so that nothing moves."""
 
     def __init__(
-        self, window: QWidget, banners: Sequence[Banner], places: Sequence[QWidget]
+        self, window: QWidget, banners: Sequence[Banner], halves: Halves, welcome: QWidget
     ) -> None:
         super().__init__(window)
-        self._window, self._banners, self._places = window, banners, places
+        self._window, self._banners = window, banners
+        self._halves, self._welcome = halves, welcome
         for banner in banners:
             banner.setParent(window)
-        for widget in (*banners, *places):
+        for widget in (*banners, halves, halves.lower_tabs, welcome):
             widget.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -71,10 +73,9 @@ class Banners(QObject):
         return False
 
     def _place(self) -> None:
-        place = next((place for place in self._places if place.isVisible()), None)
-        if place is None:
-            return
-        corner = place.mapTo(self._window, QPoint(INSET, place.height()))
+        halves = self._halves
+        place, foot = (halves, halves.foot) if halves.isVisible() else (self._welcome, 0)
+        corner = place.mapTo(self._window, QPoint(INSET, place.height() - foot))
         width, bottom = place.width() - 2 * INSET, corner.y()
         for banner in self._banners:
             if not banner.isHidden():

@@ -12,7 +12,6 @@ from mlpgui.evaluation.advice import Finding
 from mlpgui.experiment.run import Run
 from mlpgui.gui.kit.pictures import Picture
 from mlpgui.gui.kit.theme import icon
-from mlpgui.gui.kit.widgets import flat_button, splitter
 from mlpgui.gui.panels.design.pane import DesignPane
 from mlpgui.gui.panels.network.pane import NetworkPane
 from mlpgui.gui.panels.results.score_line import ScoreLine
@@ -21,16 +20,15 @@ from mlpgui.gui.shell.columns import Columns
 from mlpgui.gui.shell.crash import crash_box
 from mlpgui.gui.shell.files.opening import Opener
 from mlpgui.gui.shell.files.saving import Saver
+from mlpgui.gui.shell.halves import Halves
 from mlpgui.gui.shell.manual import Manual
 from mlpgui.gui.shell.side import SidePane
 from mlpgui.gui.shell.status import StatusBar
 from mlpgui.gui.shell.tab_order import move_focus
-from mlpgui.gui.shell.tabs import LOWER_TABS, UPPER_TABS, Tabs
 from mlpgui.gui.shell.welcome import WelcomePane
 from mlpgui.gui.state.workbench import Message, Offer, Workbench
 
 FIRST_SIZE = 1366, 768
-RESULTS_LINES, SPARE_LINES = 15, 2
 BORDERS = QMargins(4, 32, 4, 4)
 
 
@@ -44,20 +42,14 @@ class Frame(QMainWindow):
         self.banner, self.status = Banner(), StatusBar(bench)
         self.design, self.side = DesignPane(bench), SidePane(bench)
         self.welcome = WelcomePane(bench, self.opener)
-        self.upper_tabs = Tabs(bench, UPPER_TABS, "Views of the network and the data")
-        self.lower_tabs = Tabs(bench, LOWER_TABS, "Views of the run")
-        self.enlarge = flat_button(
-            "Enlarge",
-            "Give these tabs the diagram's room too, or give it back.",
-            lambda: self._set_enlarged(not self.upper_tabs.isHidden()),
-        )
-        self.score = ScoreLine(bench, self.lower_tabs, self.enlarge)
+        self.halves = Halves(bench)
+        self.upper_tabs, self.lower_tabs = self.halves.upper_tabs, self.halves.lower_tabs
+        self.score = ScoreLine(bench, self.lower_tabs, self.halves.enlarge)
         self._arrange()
-        self._set_enlarged(False)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowIcon(icon("app"))
-        self._painted, self._borrowed = False, 0
+        self._painted = False
         self._finding: Message | None = None
         self._manual: Manual | None = None
         self._crash: QMessageBox | None = None
@@ -66,15 +58,11 @@ class Frame(QMainWindow):
         bench.announced.connect(self._announce)
         bench.document.changed.connect(self._withdraw_refusal)
         bench.crashed.connect(self._show_crash)
-        bench.tab_wanted.connect(self.show_tab)
+        bench.tabs_wanted.connect(self.halves.show_tabs)
         bench.training.ended.connect(self._run_ended)
         bench.adviser.changed.connect(self._count_advice)
         bench.adviser.pressing.connect(self._press_finding)
         bench.document.saved_state_changed.connect(self._refresh)
-        self.upper_tabs.currentChanged.connect(
-            lambda: self.lower_tabs.setVisible(not self.upper_tabs.current.tall)
-        )
-        self.lower_tabs.currentChanged.connect(self._make_room_for_results)
         self._refresh()
 
     def show_on_screen(self) -> None:
@@ -86,16 +74,8 @@ class Frame(QMainWindow):
         else:
             self.show()
 
-    def show_tab(self, key: str) -> None:
-        if key in self.lower_tabs.keys and self.upper_tabs.current.tall:
-            self.upper_tabs.setCurrentIndex(0)
-        if key in self.upper_tabs.keys:
-            self._set_enlarged(False)
-        tabs = self.upper_tabs if key in self.upper_tabs.keys else self.lower_tabs
-        tabs.setCurrentIndex(tabs.keys.index(key))
-
     def diagram_picture(self) -> Picture:
-        self.show_tab("network")
+        self.bench.show_tab("network")
         pane = self.upper_tabs.pane("network")
         assert isinstance(pane, NetworkPane)
         return pane.diagram.picture
@@ -140,8 +120,7 @@ class Frame(QMainWindow):
         preferences = QSettings()
         preferences.setValue("geometry", self.saveGeometry())
         if self._pages.currentWidget() is not self.welcome:
-            for name, each in self._splitters.items():
-                preferences.setValue(name, each.saveState())
+            preferences.setValue("columns", self.columns.saveState())
         self.shut_down(keep_recovery=False)
 
     def shut_down(self, *, keep_recovery: bool) -> None:
@@ -150,21 +129,19 @@ class Frame(QMainWindow):
         self.bench.close()
 
     def _arrange(self) -> None:
-        middle = splitter(Qt.Orientation.Vertical, {self.upper_tabs: 430, self.lower_tabs: 250})
-        self.columns = Columns(self.bench.document, self.design, middle, self.side)
+        self.columns = Columns(self.bench.document, self.design, self.halves, self.side)
         self.upper_tabs.setCornerWidget(self.columns.left_fold, Qt.Corner.TopLeftCorner)
         self.upper_tabs.setCornerWidget(self.columns.right_fold, Qt.Corner.TopRightCorner)
-        self._splitters = {"rows": middle, "columns": self.columns}
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.columns)
         self.setCentralWidget(self._pages)
-        Banners(self, (self.saver.banner, self.banner), (middle, self.welcome))
+        Banners(self, (self.saver.banner, self.banner), self.halves, self.welcome)
         self.resize(*FIRST_SIZE)
         self.welcome.open_button.setFocus()
         preferences = QSettings()
-        restorers = {name: each.restoreState for name, each in self._splitters.items()}
-        for name, restore in (restorers | {"geometry": self.restoreGeometry}).items():
+        restorers = {"columns": self.columns.restoreState, "geometry": self.restoreGeometry}
+        for name, restore in restorers.items():
             if isinstance(stored := preferences.value(name), QByteArray):
                 restore(stored)
 
@@ -176,22 +153,6 @@ class Frame(QMainWindow):
     def _withdraw_refusal(self) -> None:
         if self._refusing_typed_text and not self.bench.document.typing_errors:
             self._announce(None)
-
-    def _make_room_for_results(self) -> None:
-        """With a large font on a small screen, Results borrows room while it is shown."""
-        rows = self._splitters["rows"]
-        tabs, line = self.lower_tabs, self.fontMetrics().height()
-        lacking = RESULTS_LINES * line - tabs.height()
-        borrows = tabs.current.key == "results" and lacking > SPARE_LINES * line
-        shift = lacking if borrows else -self._borrowed
-        if shift and tabs.isVisible():
-            upper, lower = rows.sizes()
-            rows.setSizes([upper - shift, lower + shift])
-            self._borrowed += shift
-
-    def _set_enlarged(self, enlarged: bool) -> None:
-        self.upper_tabs.setHidden(enlarged)
-        self.enlarge.setText("▾" if enlarged else "▴")
 
     def _refresh(self) -> None:
         document = self.bench.document

@@ -12,13 +12,12 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QToolBar,
     QToolButton,
-    QWidget,
 )
 
 from mlpgui.evaluation.explain.pixels import NOT_PICTURES, pixel_columns, possible_widths
 from mlpgui.gui.kit.text import tip, without_shortcuts
 from mlpgui.gui.kit.theme import icon, theme
-from mlpgui.gui.kit.widgets import describe, label, set_look, slider
+from mlpgui.gui.kit.widgets import STRETCH, describe, holding, label, row, set_look, slider
 from mlpgui.gui.shell.commands import Command, command_table
 from mlpgui.gui.shell.files.new_tables import add_generators
 from mlpgui.gui.shell.files.opening import SAMPLES
@@ -175,16 +174,20 @@ class Menus(QObject):
         bar.addSeparator()
         explanation = "Slows a quick run down so that you can watch. It never changes the result."
         self.pace = slider("Pace", explanation, len(PACES) - 1)
-        self.pace.setFixedWidth(100)
+        self.pace.setMaximumWidth(100)
         self._pace_words = label("", "muted")
+        self._pace_words.setMinimumWidth(bar.fontMetrics().horizontalAdvance("about 00 s"))
         self.pace.valueChanged.connect(self._set_pace)
         stored = QSettings().value("pace", DEFAULT_PACE, float)
         self.pace.setValue(PACES.index(stored if stored in PACES else DEFAULT_PACE))
         self._set_pace(self.pace.value())
-        spacer = QWidget()
-        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for widget in (label("Pace" + " ", "muted"), self.pace, self._pace_words, spacer):
-            bar.addWidget(widget)
+        pacing = row(label("Pace", "muted"), self.pace, self._pace_words, STRETCH)
+        pacing.setStretch(1, 9)
+        # It takes the spare room, and gives way before Export is pushed out of sight.
+        (room := holding(pacing)).setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed
+        )
+        bar.addWidget(room)
         bar.addAction(self.actions["export"])
         for key in (*ICONS, "start"):
             self.button(key).setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -192,7 +195,7 @@ class Menus(QObject):
 
     def _set_pace(self, position: int) -> None:
         seconds = PACES[position]
-        self._pace_words.setText(" " + (f"about {seconds:g} s" if seconds else "full speed"))
+        self._pace_words.setText(f"about {seconds:g} s" if seconds else "full speed")
         QSettings().setValue("pace", seconds)
         self._bench.training.set_pace(seconds)
 

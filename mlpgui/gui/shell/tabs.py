@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSizePolicy, QTabWidget, QWidget
 
@@ -11,6 +12,8 @@ from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
 
 Policy = QSizePolicy.Policy
+ANY_HEIGHT = 2**24 - 1
+"""Qt's QWIDGETSIZE_MAX, which PySide lacks."""
 
 
 class Tab(NamedTuple):
@@ -84,6 +87,8 @@ def _make_pane(key: str, bench: Workbench) -> Pane:
 
 
 class _Page(QWidget):
+    need_changed = Signal()
+
     def __init__(self, bench: Workbench, tab: Tab) -> None:
         super().__init__()
         self._bench, self._tab = bench, tab
@@ -97,9 +102,14 @@ class _Page(QWidget):
             set_look(pane, "paper")
             self._layout.addWidget(pane)
             self._pane = pane
+            pane.need_changed.connect(self.need_changed)
             pane.show()
             self._layout.activate()
         return self._pane
+
+    @property
+    def needed_height(self) -> int:
+        return self._pane.needed_height if self._pane else 0
 
     def showEvent(self, event: QShowEvent) -> None:
         self.pane()
@@ -111,6 +121,10 @@ class _Page(QWidget):
 
 
 class Tabs(QTabWidget):
+    picked = Signal()
+    """A tab was chosen, even the current one again."""
+    need_changed = Signal()
+
     def __init__(self, bench: Workbench, tabs: tuple[Tab, ...], name: str) -> None:
         super().__init__()
         self.tabs, self.keys = tabs, [tab.key for tab in tabs]
@@ -119,7 +133,15 @@ class Tabs(QTabWidget):
         self._pages = [_Page(bench, tab) for tab in tabs]
         for page, tab in zip(self._pages, tabs, strict=True):
             self.setTabToolTip(self.addTab(page, tab.title), tip(tab.explanation))
+            page.need_changed.connect(self.need_changed)
+        self.folded = False
         self.currentChanged.connect(self._keep_focus_out_of_fields)
+        self.currentChanged.connect(self.picked)
+        self.tabBarClicked.connect(self._pick_again)
+
+    def _pick_again(self, at: int) -> None:
+        if at == self.currentIndex():
+            self.picked.emit()
 
     def _keep_focus_out_of_fields(self) -> None:
         """Qt hands the focus to the new pane's first control, and a field would eat Paste and Undo."""
@@ -130,6 +152,25 @@ class Tabs(QTabWidget):
     @property
     def current(self) -> Tab:
         return self.tabs[self.currentIndex()]
+
+    @property
+    def bar_height(self) -> int:
+        return self.tabBar().sizeHint().height() + 1
+
+    @property
+    def needed_height(self) -> int:
+        return self.bar_height + self._pages[self.currentIndex()].needed_height
+
+    def set_folded(self, folded: bool) -> None:
+        """Folded, only the bar is left, and no tab looks chosen."""
+        if folded == self.folded:
+            return
+        self.folded = folded
+        if stack := self._pages[0].parentWidget():
+            stack.setHidden(folded)
+        self.setMinimumHeight(self.bar_height if folded else 0)
+        self.setMaximumHeight(self.bar_height if folded else ANY_HEIGHT)
+        set_look(self.tabBar(), "muted" if folded else "")
 
     def set_count(self, key: str, count: int) -> None:
         """Show in a tab's title how many things wait there."""

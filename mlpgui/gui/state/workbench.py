@@ -41,7 +41,7 @@ class Workbench(QObject):
     announced = Signal(object)
     """With a `Message` for the banner, or None to clear it."""
     crashed = Signal(object)
-    tab_wanted = Signal(str)
+    tabs_wanted = Signal(list)
     stage_wanted = Signal(str, int)
     """With the kind of stage that Step through should turn to, and its layer or 0 for any."""
     view_wanted = Signal(str)
@@ -89,11 +89,11 @@ class Workbench(QObject):
             unchanged = self.document.run if self.training.can_continue else None
             self.sweeper.repeat(unchanged, self.tell, self.warn)
 
-    def show_tab(self, key: str) -> None:
-        """`search` is a page of the Compare tab."""
-        self.tab_wanted.emit("compare" if key == "search" else key)
-        if key == "search":
-            self.show_view(key)
+    def show_tab(self, *keys: str) -> None:
+        """An upper and a lower tab share the room. `search` is a page of the Compare tab."""
+        self.tabs_wanted.emit(["compare" if key == "search" else key for key in keys])
+        if "search" in keys:
+            self.show_view("search")
 
     def show_stage(self, kind: str, layer: int) -> None:
         self.stage_wanted.emit(kind, layer)

@@ -20,7 +20,9 @@ from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.shades import draw_picture
 from mlpgui.gui.views.diagram.units import small_font
 
-GAP, SMALLEST, LARGEST = 8, 36, 96
+GAP, LARGEST = 8, 96
+SMALLEST_LINES = 2.4
+"""A tile's least side, which leaves room for a short caption."""
 
 
 class Tile(NamedTuple):
@@ -42,6 +44,7 @@ class Gallery(QWidget):
         self.setSizePolicy(policy)
         self.tiles: Sequence[Tile] = ()
         self.chosen: int | None = None
+        self._smallest = round(SMALLEST_LINES * self.fontMetrics().height())
         self.picture = Picture(self, name, lambda painter: self._paint(painter, self.rect()))
 
     def show_tiles(self, tiles: Sequence[Tile], chosen: int | None = None) -> None:
@@ -51,16 +54,16 @@ class Gallery(QWidget):
         self.update()
 
     def heightForWidth(self, width: int) -> int:
-        return self._height(SMALLEST, width)
+        return self._height(self._smallest, width)
 
     def boxes(self) -> list[QRect]:
         """Of the pictures, without their captions."""
         fitting = (
             s
-            for s in range(LARGEST, SMALLEST, -4)
+            for s in range(LARGEST, self._smallest, -4)
             if self._height(s, self.width()) <= self.height()
         )
-        side = next(fitting, SMALLEST)
+        side = next(fitting, self._smallest)
         across, pitch = self._across(side, self.width()), self._pitch(side)
         return [
             QRect(GAP + at % across * (side + GAP), GAP // 2 + at // across * pitch, side, side)

@@ -31,8 +31,8 @@ def test_tab_follows_the_layout_through_panes_built_later(trained):
         visited.append(QApplication.focusWidget().accessibleName())
     expected = [
         *("Hidden layers", "Preset", "More settings", "Epochs", "Learning rate"),
-        *("Views of the network and the data", "Row", "Network diagram", "Views of the run"),
-        *("Confusion matrix", "Details", "Copy summary", "Runs", "Open", "Lessons", "Target"),
+        *("Views of the network and the data", "Row", "Network diagram", "Confusion matrix"),
+        *("Details", "Copy summary", "Views of the run", "Runs", "Open", "Lessons", "Target"),
     ]
     assert [name for name in dict.fromkeys(visited) if name in expected] == expected
 
@@ -84,7 +84,7 @@ def test_many_classes_are_headed_by_their_labels_and_can_have_the_whole_height(a
     app.click("Enlarge")
     app.wait(lambda: matrix.cell_box(11, 11).height() > small.height(), 5)
     app.command("show_network")
-    assert app.window.upper_tabs.isVisible()
+    assert app.find("Network diagram").height() > 300
 
 
 def test_other_data_starts_with_a_clean_loss_plot(trained):

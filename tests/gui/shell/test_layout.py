@@ -1,7 +1,7 @@
 """The window on a small screen, and what must stay in sight and in place."""
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from mlpgui.network.edits import Unit
@@ -47,6 +47,75 @@ def test_every_tab_fits_a_small_screen_and_gets_most_of_it(small):
     assert small.document.design.settings.momentum == 0.7
 
 
+def open_many_classes(app, folder):
+    rows = "".join(f"{at % 19 + at / 999},a-long-name-of-disease-{at % 19}\n" for at in range(190))
+    (folder / "many.csv").write_text("x,y\n" + rows)
+    app.open(folder / "many.csv")
+    app.type("Hidden layers", "0")
+    app.train()
+
+
+def test_nineteen_classes_are_read_without_asking_for_room(app, tmp_path):
+    open_many_classes(app, tmp_path)
+    matrix = app.tab("results").matrix
+    app.settle()
+    assert min(matrix.cell_box(18, 18).size().toTuple()) >= matrix.fontMetrics().height()
+
+
+def test_the_picked_tab_gets_room_and_no_tab_moves(small, tmp_path):
+    open_many_classes(small, tmp_path)
+    window, line = small.window, small.window.fontMetrics().height()
+    controls = (window.upper_tabs.tabBar(), window.lower_tabs.tabBar(), window.halves.enlarge)
+    before = list(map(place, controls))
+    matrix = small.tab("results").matrix
+    small.settle()
+    assert matrix.cell_box(18, 18).height() >= 11 and list(map(place, controls)) == before
+    plot = small.tab("boundary").answers.plot
+    small.settle()
+    assert plot.height() >= 16 * line and list(map(place, controls)) == before
+    small.tab("results")
+    assert matrix.isVisible() and matrix.cell_box(18, 18).height() >= 11
+    loss = small.tab("loss").plot
+    assert loss.isVisible() and plot.isVisible() and list(map(place, controls)) == before
+
+
+def test_a_dragged_line_sets_the_usual_shares(app):
+    app.sample()
+    handle, lower = app.window.halves.handle(1), app.window.lower_tabs
+    usual = lower.height()
+    app.drag(handle, QPointF(100, 0), QPointF(100, -80))
+    assert (dragged := place(lower)[1].height()) > usual + 30
+    app.click("Enlarge")
+    app.tab("network")
+    assert lower.height() == pytest.approx(dragged, abs=1)
+
+
+def test_lessons_leave_room_for_their_text_and_both_their_views(small):
+    window = small.window
+    for title in ("Faster ways", "XOR with weights"):
+        small.submenu("lessons", title)
+        assert small.find("Lesson").height() >= 8 * window.fontMetrics().height()
+        assert window.upper_tabs.width() > 650 and small.find("Export").isVisible()
+        assert not window.upper_tabs.folded and not window.lower_tabs.folded
+
+
+def test_the_score_is_reworded_and_not_cut(small):
+    small.sample("cpu")
+    small.train()
+    evaluation = small.document.evaluation
+    shown = small.find("Score").shown_text
+    assert evaluation.score.text() in shown and "…" not in shown
+
+
+def test_answers_are_level_with_rows_that_are_pictures(small):
+    small.sample("digits")
+    small.train()
+    pane = small.tab("data")
+    small.settle()
+    assert pane.answers.rowViewportPosition(4) == pane.table.rowViewportPosition(4)
+    assert pane.table.rowViewportPosition(4) < pane.table.viewport().height()
+
+
 def test_side_columns_fold_and_selected_takes_room_only_when_used(app):
     app.sample()
     side, tabs = app.window.side, app.window.upper_tabs
@@ -71,6 +140,7 @@ def test_a_banner_moves_nothing(app):
     assert list(map(place, controls)) == before
     banner = app.window.banner
     assert app.message and app.window.rect().contains(banner.geometry())
+    assert banner.geometry().bottom() < place(app.window.lower_tabs.tabBar())[0].y()
     assert banner.text.height() >= banner.text.heightForWidth(banner.text.width())
 
 
@@ -120,6 +190,8 @@ def test_a_likelier_target_is_one_click_away(app, tmp_path):
     )
     app.open(path)
     assert app.document.design.data.roles.targets == ("year",)
+    app.bench.data.edit("Formula", lambda data: data.with_formula("twice", "2 * mass"))
+    app.settle()
     app.click("Predict species instead")
     assert app.document.design.data.roles.targets == ("species",)
     assert not app.window.design.likelier.isVisible()

@@ -70,6 +70,7 @@ class AnswersBeside(RowTable):
             self._show([])
         else:
             self._show(self._looks)
+        self.row_header.setDefaultSectionSize(self._beside.row_header.defaultSectionSize())
         self._data, self._listing_test = self._bench.document.design.data, held_out
         self.refresh()
 

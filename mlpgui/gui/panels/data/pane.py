@@ -48,6 +48,8 @@ from mlpgui.gui.views.tables.headers import ColumnHeader, Heading
 from mlpgui.gui.views.tables.rows import Dress, RowTable
 
 LOWER_HEIGHT, ROOMY_HEIGHT = 235, 620
+HISTOGRAM_LINES = 32
+"""In a lower pane the headings give their histograms' room to the rows."""
 ANSWERS_SHARE = 0.55
 """The most of the width that the answers take unasked."""
 
@@ -151,6 +153,8 @@ class DataPane(Pane):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_width()
+        for table in (self.table, self.answers):
+            table.header.set_brief(self.height() < HISTOGRAM_LINES * self.fontMetrics().height())
         if not self._heights_chosen:
             lower = LOWER_HEIGHT if self.height() >= ROOMY_HEIGHT else LOWER_HEIGHT * 3 // 4
             self._halves.setSizes([self._halves.height() - lower, lower])

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from mlpgui.gui.kit.fields import Form
+from mlpgui.gui.kit.fields import FormAcross
 from mlpgui.gui.kit.widgets import column
 from mlpgui.gui.panels.design.setting_field import SettingField
 from mlpgui.gui.panels.pane import Pane
@@ -14,7 +14,7 @@ from mlpgui.training.settings.catalogue import SETTINGS
 class LiveSettings(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        form = Form()
+        form = FormAcross()
         self._fields = [SettingField(form, self.document, SETTINGS[name]) for name in LIVE_SETTINGS]
         self.setLayout(column(form, margin=8))
         self.follow(self._refresh, self.document.changed)

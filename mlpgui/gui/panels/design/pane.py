@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mlpgui.data.formulas.columns import raw_names
 from mlpgui.data.roles.likely_target import likelier_target
 from mlpgui.errors import UserError
 from mlpgui.gui.kit.fields import Field, Form, TypedField
@@ -190,7 +191,12 @@ class DesignPane(Pane):
         )
         self.notes.setToolTip(tip("\n\n".join(note.in_window for note in notes[:6])))
         self._target.show(data is not None, (data and data.roles.obstacle) or "")
-        unchosen = data and not data.choices.targets and len(data.roles.targets) == 1
+        # A formula pins the last column as the target, though the user has chosen nothing.
+        unchosen = (
+            data
+            and len(data.roles.targets) == 1
+            and (not data.choices.targets or data.roles.targets[0] == raw_names(data.table)[-1])
+        )
         self._likelier = (
             likelier_target(data.table, data.roles.targets[0]) if data and unchosen else None
         )

@@ -1,48 +1,57 @@
-"""A lesson's buttons, of which two short ones share a line."""
+"""A lesson's buttons, of which short ones share a line."""
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from mlpgui.gui.kit.widgets import button
+from mlpgui.gui.kit.widgets import button, column, row
 
-SHORT_BUTTON = 16
-"""In average characters: what fits in half of the narrowest pane."""
+LINE_CHARACTERS, PADDING = 35, 10
+"""What fits across the narrowest pane, in average characters, and a button's pixels to spare."""
 
 
 class ButtonTray(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(4)
+        self._lines = column(spacing=4)
+        self.setLayout(self._lines)
         self._buttons: list[QPushButton] = []
 
     def fill(self, entries: Iterable[tuple[str, str, Callable[[], object]]]) -> list[QPushButton]:
         """From each button's text, explanation and action."""
+        while item := self._lines.takeAt(0):
+            if emptied := item.layout():
+                emptied.deleteLater()
         for control in self._buttons:
-            self._grid.removeWidget(control)
             control.hide()
             control.deleteLater()
         self._buttons = [button(*entry) for entry in entries]
-        metrics = self.fontMetrics()
+        for line in self._in_lines():
+            self._lines.addLayout(shared := row(spacing=4))
+            for control in line:
+                control.setCheckable(True)
+                control.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                control.setStyleSheet("QPushButton { padding: 4px 2px; }")
+                control.setMinimumWidth(self._width(control) if len(line) > 1 else 0)
+                shared.addWidget(control, 1)
+                control.show()
+        return self._buttons
+
+    def _width(self, control: QPushButton) -> int:
+        return self.fontMetrics().horizontalAdvance(control.text()) + PADDING
+
+    def _in_lines(self) -> list[list[QPushButton]]:
+        """All in one line if they fit, or else in pairs where those do."""
+        room = LINE_CHARACTERS * self.fontMetrics().averageCharWidth()
+        most = len(self._buttons) if sum(map(self._width, self._buttons)) <= room else 2
         lines: list[list[QPushButton]] = []
-        has_room = False
         for control in self._buttons:
-            control.setCheckable(True)
-            control.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            control.setStyleSheet("QPushButton { padding: 4px 2px; }")
-            short = (
-                metrics.horizontalAdvance(control.text())
-                <= SHORT_BUTTON * metrics.averageCharWidth()
-            )
-            if short and has_room:
+            if (
+                lines
+                and len(lines[-1]) < most
+                and sum(map(self._width, [*lines[-1], control])) <= room
+            ):
                 lines[-1].append(control)
             else:
                 lines.append([control])
-            has_room = short and len(lines[-1]) == 1
-        for number, line in enumerate(lines):
-            for at, control in enumerate(line):
-                self._grid.addWidget(control, number, at, 1, 2 // len(line))
-                control.show()
-        return self._buttons
+        return lines

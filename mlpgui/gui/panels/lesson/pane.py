@@ -70,8 +70,7 @@ def open_lesson(bench: Workbench, path: Path) -> None:
 
 def _set_the_scene(bench: Workbench, set_up: SetUp) -> None:
     bench.document.select_row(set_up.row)
-    for tab in set_up.tabs:
-        bench.show_tab(tab)
+    bench.show_tab(*set_up.tabs)
     for view in ("answers", "units") if set_up.view is None else (set_up.view,):
         bench.show_view(view)
     if set_up.stage:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel, QStackedLayout, QWidget
 from mlpgui.data.encoding.encoder import label_positions
 from mlpgui.data.table import Floats, Integers
 from mlpgui.experiment.data import Data
-from mlpgui.gui.kit.widgets import Elided, column, holding, placeholder
+from mlpgui.gui.kit.widgets import column, holding, label, placeholder
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.network.model import Model
@@ -18,7 +18,7 @@ class MapPage(Pane):
 
     def __init__(self, bench: Workbench, view: QWidget) -> None:
         super().__init__(bench)
-        self.controls, self.caption = QWidget(), Elided("muted")
+        self.controls, self.caption = QWidget(), label("", "muted", wrap=True)
         self.caption.setContentsMargins(8, 0, 8, 4)
         self.reason: QLabel = placeholder("")
         body = column(view, self.caption, spacing=0)

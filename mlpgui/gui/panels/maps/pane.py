@@ -23,6 +23,7 @@ MAPS = {
     "hidden": ("Hidden space", "The rows as a hidden layer sees them."),
     "error": ("Error surface", "The loss as a landscape, and the way that training took down it."),
 }
+NEEDED_LINES = 24
 Direction = QBoxLayout.Direction
 
 
@@ -66,6 +67,7 @@ class MapsPane(Pane):
             theme.changed,
         )
         bench.view_wanted.connect(self.show_map)
+        self.need(NEEDED_LINES * self.fontMetrics().height())
 
     def show_map(self, key: str) -> None:
         if key in MAPS:

@@ -65,7 +65,11 @@ class NetworkPane(Pane):
         self.row.valueChanged.connect(self._choose_row)
         self._row_control = holding(row(label("Row", "muted"), self.row))
         hint = Elided("muted")
-        hint.setText("Click to inspect, drag from a unit to connect, right-click for more.")
+        hint.setText(
+            "Click to inspect, drag from a unit to connect, right-click for more.",
+            "Click to inspect, drag from a unit to connect.",
+            "Click to inspect, drag to connect.",
+        )
         self.all_units = flat_button(
             "All units",
             "Draw every unit of a wide layer, with its weights as a heat map.",

@@ -51,16 +51,19 @@ class MistakesPage(Pane):
             ]
         )
         mistakes = count(len(wrong), "mistake", "mistakes")
-        self.caption.setText(
-            f"{mistakes}, the surest first: what it is → what the network said. Click one to see it."
-            if len(wrong)
-            else "No tested row was wrong."
-        )
+        if len(wrong):
+            self.caption.setText(
+                f"{mistakes}, the surest first: what it is → what the network said. Click one to see it.",
+                f"{mistakes}: what it is → what the network said.",
+            )
+        else:
+            self.caption.setText("No tested row was wrong.")
 
     def _pick(self, at: int) -> None:
         data = self.document.design.data
         if self._tested and data and self._tested[1] is data.table:
             self.document.select_row(int(self.rows[at]))
+            self.bench.show_tab("network", "results")
         elif self._tested:
             self.bench.list_rows(
                 self._tested[1], self.rows[at : at + 1], self.gallery.tiles[at].caption

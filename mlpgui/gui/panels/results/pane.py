@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPlainTextEdit, QStackedLayout, QStackedWidget, QWidget
 
 from mlpgui.data.table import Table
 from mlpgui.errors import Progress
@@ -28,6 +28,10 @@ from mlpgui.gui.views.tables.listing import Listing
 from mlpgui.network.model import Model
 
 MOST_LISTED_WEIGHTS = 20_000
+MARGIN, CURVE_LINES, FIT_LINES = 8, 11, 16
+TALL = 0.6
+"""A height, as a share of the width."""
+Direction = QBoxLayout.Direction
 PAGES = {
     "matrix": "Confusion matrix",
     "mistakes": "Mistakes",
@@ -103,20 +107,16 @@ class ResultsPane(Pane):
         self._stack = QStackedWidget()
         for page in self._details.values():
             self._stack.addWidget(page)
-        self._hint = label("▴ gives more room.", "muted")
         self.copy = button("Copy summary", "Copy these results as Weka prints them.", self._copy)
         self.save = button(
             "Save predictions…",
             "Save each tested row with its prediction, as CSV or a workbook.",
             self._save,
         )
-        body = row(
-            self._stack,
-            column(self.view, self.target, self._hint, STRETCH, self.copy, self.save),
-            spacing=10,
-        )
-        body.setStretch(0, 1)
-        page_layout = column(self.headline, body, margin=8)
+        self._controls = column(self.view, self.target, STRETCH, self.copy, self.save)
+        self._body = row(self._stack, self._controls, spacing=10)
+        self._body.setStretch(0, 1)
+        page_layout = column(self.headline, self._body, margin=MARGIN)
         page_layout.setStretch(1, 1)
         self._empty = placeholder("")
         self._pages = QStackedLayout(self)
@@ -139,6 +139,7 @@ class ResultsPane(Pane):
                 else "Press Start, and the score and its details will be here."
             )
             self._pages.setCurrentIndex(0)
+            self.need(0)
             return
         self.headline.setText(f"{evaluation.headline()}. {evaluation.context_and_notes()}")
         if earlier is None or earlier.predictions is not evaluation.predictions:
@@ -170,27 +171,33 @@ class ResultsPane(Pane):
         for plot, curves in zip((self.roc, self.precision), details.curves, strict=True):
             plot.show_curves(curves)
         self._plot_misses()
+        if self._pages.currentIndex() == 0:
+            self._ask_for_room(classes=details.heat is not None)
         self._turn_page()
         self._pages.setCurrentIndex(1)
+
+    def _ask_for_room(self, *, classes: bool) -> None:
+        """Once for all the details of a score, so that choosing among them moves nothing."""
+        line = self.fontMetrics().height()
+        plots = (
+            max(self.matrix.needed_height(), CURVE_LINES * line) if classes else FIT_LINES * line
+        )
+        self.need(self.headline.heightForWidth(self.width() - 2 * MARGIN) + plots + 3 * MARGIN)
 
     def _turn_page(self) -> None:
         if columns := self._tables.get(self.view.value):
             self.figures.show_columns(columns, columns[0].texts)
         self._stack.setCurrentWidget(self.figures if columns else self._details[self.view.value])
-        self._offer_room()
         # The curve needs the room, and the score is beside the tabs anyway.
         self.headline.setVisible(self.view.value != "threshold")
         self.target.setVisible(self.view.value == "misses" and self.target.count() > 1)
         self.text.setPlainText(self._whole_text if self.view.value == "text" else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._offer_room()
-
-    def _offer_room(self) -> None:
-        rows = len(self.matrix.heat.down.names) if self.matrix.heat else 0
-        lines = {"matrix": 6 + 0.6 * rows, "misses": 14, "curves": 14}.get(self.view.value, 0)
-        enlarged = self.height() > self.window().height() / 2
-        self._hint.setVisible(not enlarged and self.height() < lines * self.fontMetrics().height())
+        """The controls stand beside the details in a low pane, and above them in a tall one."""
+        tall = self.height() > TALL * self.width()
+        self._body.setDirection(Direction.BottomToTop if tall else Direction.LeftToRight)
+        self._controls.setDirection(Direction.LeftToRight if tall else Direction.TopToBottom)
 
     def _plot_misses(self) -> None:
         if self._evaluation is None or (predictions := self._evaluation.predictions).classes:

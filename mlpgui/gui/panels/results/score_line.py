@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.widgets import Elided, row
 from mlpgui.gui.panels.pane import Pane
@@ -38,12 +39,18 @@ class ScoreLine(Pane):
         evaluation = self.document.evaluation
         self._rewound = self.document.rewound is not None
         if evaluation:
-            words = (
-                f"At the end: {evaluation.headline()}" if self._rewound else evaluation.headline()
-            )
-            words += ", then trained on all" if evaluation.retrained else ""
+            opening = "At the end: " if self._rewound else ""
+            self.words.setText(*(opening + words for words in _wordings(evaluation)))
         else:
-            words = "Testing…" if self.bench.training.testing else ""
-        self.words.setText(words)
+            self.words.setText("Testing…" if self.bench.training.testing else "")
         self.setToolTip(tip(evaluation.context_and_notes()) if evaluation else "")
         self._tabs.updateGeometry()
+
+
+def _wordings(evaluation: Evaluation) -> list[str]:
+    """From the fullest to the briefest. A score on the training rows never loses its warning."""
+    headline, score = evaluation.headline(), evaluation.score.text()
+    if evaluation.mode == "training":
+        return [headline, evaluation.headline("(optimistic)"), f"{score} (optimistic)"]
+    retrained = [f"{headline}, then trained on all"] if evaluation.retrained else []
+    return [*retrained, headline, evaluation.headline("on test rows"), f"{score} on test rows"]

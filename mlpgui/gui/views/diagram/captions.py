@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from mlpgui.data.table import Floats
@@ -16,8 +16,8 @@ from mlpgui.gui.views.diagram.units import short_number, small_font
 from mlpgui.network.edits import Connection, Part, Unit, weight_position
 from mlpgui.network.model import Model
 
-NAME_GAP = 8
-FEW_CONNECTIONS = 6
+NAME_GAP, WORD_GAP = 8, 16
+FEW_CONNECTIONS, ROOMY_GAP = 6, 110
 Align = Qt.AlignmentFlag
 
 
@@ -80,11 +80,14 @@ def _names(
         yield range(number, number + 1), model.unit_name(layer, number)
 
 
-def paint_small_print(painter: QPainter, layout: Layout, area: QRectF, model: Model) -> None:
-    """The hidden units' names, and the count of the units that are left out."""
+def paint_small_print(
+    painter: QPainter, layout: Layout, area: QRectF, model: Model, taken: list[QRectF]
+) -> None:
+    """The hidden units' names where nothing has `taken` their place, and how many are left out."""
     painter.save()
     painter.setFont(small_font(painter.font()))
     metrics = painter.fontMetrics()
+    roomy = metrics.horizontalAdvance(f"and {max(layout.left_out):,} more") + WORD_GAP < layout.gap
     for layer, place in enumerate(layout.name_places):
         painter.setPen(QColor(theme.colours.muted))
         radius = layout.radii[layer]
@@ -92,10 +95,13 @@ def paint_small_print(painter: QPainter, layout: Layout, area: QRectF, model: Mo
             name = model.unit_name(*unit)
             above = QPointF(-metrics.horizontalAdvance(name) / 2, -radius - metrics.descent() - 2)
             beside = QPointF(radius + 3, metrics.capHeight() / 2)
-            painter.drawText(layout.centre(unit) + (above if place == "above" else beside), name)
+            start = layout.centre(unit) + (above if place == "above" else beside)
+            if not any(
+                map(QRectF(metrics.tightBoundingRect(name)).translated(start).intersects, taken)
+            ):
+                painter.drawText(start, name)
         if (count := layout.left_out[layer]) and len(layout.units[layer]):
-            box, words = layout.rest_box(layer), f"and {count:,} more"
-            words = words if metrics.horizontalAdvance(words) < box.width() else f"+{count:,}"
+            box, words = layout.rest_box(layer), f"and {count:,} more" if roomy else f"+{count:,}"
             painter.setPen(QColor(theme.colours.accent))
             painter.drawText(box, Align.AlignCenter | Qt.TextFlag.TextDontClip, words)
     painter.restore()
@@ -112,33 +118,30 @@ def layer_title(layout: Layout, layer: int) -> tuple[str, str]:
 
 
 def paint_titles(painter: QPainter, layout: Layout, band: QRectF) -> None:
-    metrics, half = painter.fontMetrics(), band.height() / 2
+    """The first and the last may reach outwards, over the names."""
+    metrics, half, last = painter.fontMetrics(), band.height() / 2, len(layout.xs) - 1
     for layer, x in enumerate(layout.xs):
         for row, words in enumerate(layer_title(layout, layer)):
-            if metrics.horizontalAdvance(words) < layout.gap - 4:
+            width = metrics.horizontalAdvance(words) + 4
+            excess = max(0, width - layout.gap)
+            if not excess or layer in (0, last):
                 painter.setPen(QColor(theme.colours.muted if row else theme.colours.text))
-                box = QRectF(x - layout.gap / 2, band.top() + row * half, layout.gap, half)
+                left = x - width / 2 + (excess if layer else -excess) / 2
+                box = QRectF(left, band.top() + row * half, width, half)
                 painter.drawText(box, Align.AlignCenter, words)
 
 
-def paint_notes(painter: QPainter, layout: Layout, model: Model, overlay: Overlay) -> None:
-    """The overlay's notes or, on a network small enough, every weight. None covers another."""
-    notes: dict[Part, str] = dict(overlay.notes)
-    groups = [*layout.straight, *layout.curved]
-    few = not layout.heat_maps and all(len(edges.ends) <= FEW_CONNECTIONS for edges in groups)
-    if few and layout.gap > 110 and not notes and overlay.focus is None:
-        for edges in groups:
-            for part in map(edges.connection, range(len(edges.ends))):
-                notes[part] = short_number(model.weights[weight_position(model.network, part)])
-    if not overlay.notes and overlay.focus is None:
-        notes |= _thresholds(layout, model)
+def paint_notes(painter: QPainter, layout: Layout, model: Model, overlay: Overlay) -> list[QRectF]:
+    """The overlay's notes, or else weights and thresholds. None covers another. Gives their boxes."""
     painter.save()
     painter.setFont(small_font(painter.font()))
-    metrics = painter.fontMetrics()
+    metrics, notes = painter.fontMetrics(), overlay.notes
+    if not notes and overlay.focus is None:
+        notes = _weights(layout, model, metrics) | _thresholds(layout, model)
     taken: list[QRectF] = []
     for noted, text in notes.items():
         box = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
-        for place in _places(layout, noted, box.height()):
+        for place in _places(layout, noted, box.size()):
             box.moveCenter(place)
             if not any(box.intersects(other) for other in taken):
                 taken.append(box)
@@ -149,6 +152,22 @@ def paint_notes(painter: QPainter, layout: Layout, model: Model, overlay: Overla
                 painter.drawText(box, Align.AlignCenter, text)
                 break
     painter.restore()
+    return taken
+
+
+def _weights(layout: Layout, model: Model, metrics: QFontMetrics) -> dict[Part, str]:
+    """Every weight, if they are few and there is room for them."""
+    groups = [*layout.straight, *layout.curved]
+    if layout.heat_maps or any(len(edges.ends) > FEW_CONNECTIONS for edges in groups):
+        return {}
+    notes: dict[Part, str] = {
+        part: short_number(model.weights[weight_position(model.network, part)])
+        for edges in groups
+        for part in map(edges.connection, range(len(edges.ends)))
+    }
+    widest = max(map(metrics.horizontalAdvance, notes.values()), default=0)
+    fits = layout.gap > min(ROOMY_GAP, 2 * (max(layout.radii) + widest))
+    return notes if fits else {}
 
 
 def _thresholds(layout: Layout, model: Model) -> dict[Part, str]:
@@ -162,11 +181,20 @@ def _thresholds(layout: Layout, model: Model) -> dict[Part, str]:
     }
 
 
-def _places(layout: Layout, part: Part, height: float) -> Iterator[QPointF]:
+def _places(layout: Layout, part: Part, size: QSizeF) -> Iterator[QPointF]:
+    """Where a note of this size may lie. On a connection, it keeps clear of both units."""
+    height = size.height()
     if not all(map(layout.shows, part if isinstance(part, Connection) else [part])):
         return
     if isinstance(part, Connection):
-        yield from map(layout.path(part).pointAtPercent, (0.3, 0.7, 0.45, 0.58))
+        source, target = part.source.layer, part.target.layer
+        start, end = layout.exits[source], layout.xs[target]
+        clear = size.width() / 2 + 2
+        first = max(start, layout.xs[source] + layout.radii[source]) + clear
+        last = end - layout.radii[target] - clear
+        ends = (np.array([first, last]) - start) / (end - start)
+        shares = np.clip((0.3, 0.7, 0.45, 0.58), *ends) if first < last else np.array([0.5])
+        yield from map(layout.path(part).pointAtPercent, shares.tolist())
     elif layout.pitches[part.layer] >= 2 * layout.radii[part.layer] + height:
         yield layout.centre(part) + QPointF(0, layout.radii[part.layer] + height / 2 + 2)
 
@@ -174,27 +202,33 @@ def _places(layout: Layout, part: Part, height: float) -> Iterator[QPointF]:
 def paint_legend(
     painter: QPainter, layout: Layout, band: QRectF, scale: float, remarks: list[str]
 ) -> None:
-    """Of the `remarks`, the first is always begun, and the others are written if they fit."""
+    """Of the `remarks`, the first is always begun, and the others are written if they fit.
+
+    In a `band` of two lines they have the second.
+    """
     painter.save()
     painter.setFont(small_font(painter.font()))
     painter.setPen(QColor(theme.colours.muted))
     metrics, x = painter.fontMetrics(), band.left()
+    two_lines = band.height() >= 2 * metrics.height() + 4
+    line = band.adjusted(0, 0, 0, -band.height() / 2 if two_lines else 0)
 
     def write(text: str) -> None:
         nonlocal x
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(band.right() - x))
-        painter.drawText(
-            QRectF(x, band.top(), band.width(), band.height()), Align.AlignVCenter, text
-        )
+        painter.drawText(line.translated(x - band.left(), 0), Align.AlignVCenter, text)
         x += metrics.horizontalAdvance(text) + 6
 
     low, high = ("−", "+") if layout.paths_only else (number(-scale, 2), f"+{number(scale, 2)}")
     write(("Strongest paths" if layout.paths_only else "Weights") + f"  {low}")
     painter.drawImage(
-        QRectF(x, band.center().y() - 4, 72, 8), heat_image(np.linspace(-1, 1, 36)[None], 1)
+        QRectF(x, line.center().y() - 4, 72, 8), heat_image(np.linspace(-1, 1, 36)[None], 1)
     )
     x += 78
-    write(f"{high}     {remarks[0]}")
+    write(f"{high}   ")
+    if two_lines:
+        x, line = band.left(), line.translated(0, line.height() - 2)
+    write(remarks[0])
     maps = ["Each map has a row for each unit on its left."] if layout.heat_maps else []
     for remark in (*remarks[1:], *maps):
         if x + metrics.horizontalAdvance(remark) <= band.right():

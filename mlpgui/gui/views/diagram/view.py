@@ -30,6 +30,8 @@ RADIUS, MAP_RADIUS = 18.0, 25.0
 ZOOM_STEP = 1.25
 NAME_SAMPLE = 20
 LEAST_GAP = 90
+LEGEND_CHARACTERS = 80
+"""In a narrower view the legend takes two lines."""
 LATER_MILLISECONDS = 14
 CLICK_SLACK = 4
 
@@ -223,9 +225,10 @@ class DiagramView(QWidget):
 
     def _body(self) -> QRectF:
         top = self.title_band().bottom() + 2
-        return QRectF(
-            0, top, self.width(), max(20, self.height() - top - self.fontMetrics().height() - 10)
-        )
+        metrics = self.fontMetrics()
+        narrow = self.width() < LEGEND_CHARACTERS * metrics.averageCharWidth()
+        legend = 2 * metrics.height() + 4 if narrow else metrics.height() + 10
+        return QRectF(0, top, self.width(), max(20, self.height() - top - legend))
 
     def _pinned(self) -> frozenset[Unit]:
         """What is selected or lit stays in an excerpt. Lit units come before lit connections."""
@@ -304,8 +307,8 @@ class DiagramView(QWidget):
         )
         units.paint_marked_units(painter, layout, marks)
         captions.paint_names(painter, layout, body, model, importance)
-        captions.paint_small_print(painter, layout, body, model)
-        captions.paint_notes(painter, layout, model, self.overlay)
+        taken = captions.paint_notes(painter, layout, model, self.overlay)
+        captions.paint_small_print(painter, layout, body, model, taken)
         painter.restore()
         captions.paint_titles(painter, layout, self.title_band())
         legend = QRectF(10, body.bottom(), self.width() - 20, self.height() - body.bottom())

@@ -65,7 +65,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if self._find_ticks is None:
-            return super().tickValues(low, high, size)
+            return self._thinned(super().tickValues(low, high, size), size / (high - low or 1))
         metrics = self.getViewWidget().fontMetrics()
         across = self.orientation == "bottom"
         # Up the side, a label needs a few lines however long it is.
@@ -74,6 +74,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         )
         self._labels = dict(self._find_ticks(low, high, characters))
         return [(1.0, list(self._labels))]
+
+    def _thinned(self, levels: Any, scale: float) -> Any:
+        """pyqtgraph always labels its main ticks, even where the labels run into each other."""
+        if not levels or self.logMode or not (ticks := levels[0][1]):
+            return levels
+        spacing, metrics = levels[0][0], self.getViewWidget().fontMetrics()
+        room = metrics.ascent()
+        if self.orientation == "bottom":
+            room = max(map(metrics.horizontalAdvance, self.tickStrings(ticks, 1, spacing))) + 6
+        if not 0 < (pitch := abs(spacing * scale)) < room:
+            return levels
+        return [(spacing, ticks[:: int(min(len(ticks), room / pitch + 1))])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> Any:
         if self._find_ticks is None:

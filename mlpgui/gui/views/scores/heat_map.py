@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QContextMenuEvent,
     QFont,
     QFontMetricsF,
     QHelpEvent,
@@ -18,13 +17,13 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
 )
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QToolTip
 
 from mlpgui.data.table import Floats
 from mlpgui.gui.kit.clipboard import Figures, copy_figures
-from mlpgui.gui.kit.pictures import Picture
 from mlpgui.gui.kit.text import shortened, tip
 from mlpgui.gui.kit.theme import blend, theme
+from mlpgui.gui.views.plots.painted import PaintedPlot
 
 Align = Qt.AlignmentFlag
 GAP, SMALLEST_LETTERS, TALLEST_CELL, WIDEST_CELL = 5, 7, 72, 130
@@ -63,19 +62,16 @@ class _Places(NamedTuple):
     upright: bool
 
 
-class HeatMap(QWidget):
+class HeatMap(PaintedPlot):
     picked = Signal(int, int)
     """With the row and the column of the cell that was clicked."""
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
+        super().__init__(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(120, 80)
-        self.picture = Picture(self, name, self._draw, self.numbers)
         self.heat: Heat | None = None
         self._current: tuple[int, int] | None = None
-        theme.changed.connect(self.update)
 
     def show_heat(self, heat: Heat, current: tuple[int, int] | None = None) -> None:
         self.heat, self._current = heat, current
@@ -87,6 +83,15 @@ class HeatMap(QWidget):
         rows = zip(heat.down.names, heat.values.tolist(), strict=True)
         corner = f"{heat.down.title} \\ {heat.across.title}"
         return [[corner, *heat.across.names], *([name, *values] for name, values in rows)]
+
+    def needed_height(self) -> int:
+        """For whole names and figures in the usual letters, at the present width."""
+        if (heat := self.heat) is None:
+            return 0
+        metrics, columns = QFontMetricsF(self.font()), len(heat.across.names)
+        across = _longest(heat.across, metrics)
+        headings = across if across * (columns + 1) > self.width() else metrics.height()
+        return round((len(heat.down.names) + 1) * metrics.height() + headings + GAP)
 
     def cell_box(self, row: int, column: int) -> QRectF:
         assert self.heat is not None
@@ -119,12 +124,9 @@ class HeatMap(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.picture.show_menu(event.globalPos())
-
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._draw(painter)
+            self.draw(painter)
             if self.heat and self._current:
                 painter.setPen(QPen(QColor(theme.colours.text), 2))
                 painter.drawRect(self.cell_box(*self._current).adjusted(1, 1, -1, -1))
@@ -151,11 +153,8 @@ class HeatMap(QWidget):
         )
         font = self._font_for((room.height() - line) / rows)
         metrics = QFontMetricsF(font)
-        down, across = (
-            max(map(metrics.horizontalAdvance, sorted(side.names, key=len)[-20:])) + 2
-            for side in (heat.down, heat.across)
-        )
-        names = min(down, room.width() / 4) + GAP
+        down, across = (_longest(side, metrics) for side in (heat.down, heat.across))
+        names = min(down, room.width() * 0.3) + GAP
         width = min((room.width() - names) / columns, max(WIDEST_CELL, across + GAP))
         spare = room.height() - rows * (SMALLEST_LETTERS + 4)
         upright = across > width and spare > 1.5 * width
@@ -172,7 +171,7 @@ class HeatMap(QWidget):
         font.setPixelSize(max(SMALLEST_LETTERS, min(self.fontInfo().pixelSize(), int(pitch - 1))))
         return font
 
-    def _draw(self, painter: QPainter) -> None:
+    def draw(self, painter: QPainter) -> None:
         if (heat := self.heat) is None:
             return
         places = self._places(heat)
@@ -188,6 +187,10 @@ class HeatMap(QWidget):
         _draw_centred(painter, above, shortened(heat.across.title, 40))
         _draw_centred(painter, beside, shortened(heat.down.title, 40), turn=-90)
         _draw_centred(painter, below, heat.key)
+
+
+def _longest(side: Side, metrics: QFontMetricsF) -> float:
+    return max(map(metrics.horizontalAdvance, sorted(side.names, key=len)[-20:])) + 2
 
 
 def _box(grid: QRectF, heat: Heat, row: int, column: int) -> QRectF:

@@ -125,6 +125,7 @@ class FitPlot(ResidualPlot):
         # A fixed width, so that the square need not wait for the ticks.
         self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("000000") + 22)
         self.getAxis("bottom").setHeight(2 * self.fontMetrics().height() + 8)
+        self.getAxis("bottom").setStyle(hideOverlappingLabels=False)
         self._r2 = ""
 
     def show_target(self, predictions: Predictions, at: int) -> None:

@@ -12,7 +12,7 @@ from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.theme import blend, theme
 from mlpgui.gui.views.diagram.shades import draw_picture
 
-PAD, BARS_HEIGHT, LONGEST_TEXT = 8, 26, 300
+PAD, BARS_HEIGHT, THUMBNAIL, LONGEST_TEXT = 8, 26, 30, 300
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ELIDE = Qt.TextElideMode.ElideRight
@@ -48,18 +48,25 @@ class Heading(NamedTuple):
 
 
 class ColumnHeader(QHeaderView):
-    """A `tall` one also has each column's histogram, range and gaps."""
+    """A `tall` one also has each column's histogram, range and gaps, or if `brief` its range."""
 
     def __init__(self, heading: Callable[[int], Heading], *, tall: bool = False) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.heading, self._tall = heading, tall
         self.lit: Collection[int] = ()
+        self._brief = False
         self.setSectionsClickable(True)
         self.setMinimumSectionSize(40)
 
+    def set_brief(self, brief: bool) -> None:
+        if brief != self._brief:
+            self._brief = brief
+            self.geometriesChanged.emit()
+
     def sizeHint(self) -> QSize:
         line = self.fontMetrics().height()
-        return QSize(0, 4 * line + BARS_HEIGHT + 18 if self._tall else 2 * line + 12)
+        summary = line if self._brief else 2 * line + BARS_HEIGHT + 6
+        return QSize(0, 2 * line + 12 + (summary if self._tall else 0))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
@@ -85,7 +92,9 @@ class ColumnHeader(QHeaderView):
         painter.setFont(self.font())
         box.translate(0, line)
         draw_text(painter, box, heading.caption, getattr(colours, heading.ink))
-        if self._tall:
+        if self._tall and self._brief:
+            draw_text(painter, box.translated(0, line), heading.extent, colours.muted)
+        elif self._tall:
             if heading.counts is not None and heading.counts.any():
                 bars = QRectF(box.x(), box.bottom() + 5, box.width(), BARS_HEIGHT)
                 _draw_bars(painter, bars, heading.counts)
@@ -118,8 +127,9 @@ class RowHeader(QHeaderView):
     def show_thumbnails(self, thumbnail: Callable[[int], QImage] | None) -> None:
         """`thumbnail` gives the picture of the row at a position."""
         self._thumbnail = thumbnail
-        line = self.fontMetrics().height()
-        self.setDefaultSectionSize(2 * line if thumbnail else line + 8)
+        self.setDefaultSectionSize(
+            max(self.fontMetrics().height() + 8, THUMBNAIL if thumbnail else 0)
+        )
         self.geometriesChanged.emit()
         self.viewport().update()
 
