@@ -1,7 +1,6 @@
 """What the user should know, in the parts from which each face of the program takes its own."""
 
 import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -56,11 +55,3 @@ class Kinds(dict[str, Callable[..., Note]]):
 
         self[word.__name__] = make
         return make
-
-
-def from_sentences(text: str) -> Note:
-    """Takes apart a note that came whole, as those of release 1 do."""
-    flagged = re.fullmatch(r"(?s)(.*) \((--[^()]*)\)\.", text)
-    text, flag = (f"{flagged[1]}.", flagged[2]) if flagged else (text, "")
-    advised = re.fullmatch(r"(?s)(.*\.) ((?:If|To|For) [^.“”]*\.)", text)
-    return Note(advised[1], advised[2], flag) if advised else Note(text, flag=flag)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlpgui.data.table import Column, Floats, Integers, Table, listing, number_text
+from mlpgui.notes import Note
 
 TAIL = 20
 """So many of the next largest values show how fast the column's own tail grows."""
@@ -15,7 +16,6 @@ FEW, MOST_SHARE = 3, 0.002
 PROBE_ROWS, MOST_COLUMNS, MOST_NOTES = 2000, 500, 3
 HIGHEST_MARK, FEWEST_MARKED = -9, 3
 """Nearer to zero, a negative number that columns share is as likely a code, as in ±1."""
-LEFT_OUT = "Such a row is left out of training and scoring, unless you keep it (--keep-wild)."
 MEND = "If it is a slip, mend it in the file."
 
 
@@ -78,16 +78,21 @@ def without_wild(targets: Sequence[Column]) -> tuple[list[Column], tuple[int, ..
     return kept, tuple(sorted(rows))
 
 
-def wild_notes(table: Table, inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
-    notes: list[str] = []
+def wild_notes(table: Table, inputs: Sequence[Column], targets: Sequence[Column]) -> list[Note]:
+    notes: list[Note] = []
     for column in (*targets, *inputs[:MOST_COLUMNS]):
         if len(notes) < MOST_NOTES and len(rows := wild_rows(column)):
-            outcome = LEFT_OUT if column in targets else MEND
-            notes.append(f"{describe_wild(table, column, rows)} {outcome}")
+            fact = describe_wild(table, column, rows)
+            notes.append(_left_out(fact) if column in targets else Note(fact, MEND))
     return notes + _mark_notes([*targets, *inputs[:MOST_COLUMNS]])
 
 
-def _mark_notes(columns: Sequence[Column]) -> list[str]:
+def _left_out(fact: str) -> Note:
+    outcome = "Such a row is left out of training and scoring."
+    return Note(f"{fact} {outcome}", "If it is right, keep it.", "--keep-wild")
+
+
+def _mark_notes(columns: Sequence[Column]) -> list[Note]:
     """A number such as -200, too common to be wild, that is the only negative in several columns."""
     marked: dict[str, list[str]] = {}
     for column in (column for column in columns if column.kind == "numeric"):
@@ -96,8 +101,11 @@ def _mark_notes(columns: Sequence[Column]) -> list[str]:
         if len(below) > 1 and below.min() == below.max() <= HIGHEST_MARK:
             marked.setdefault(number_text(below[0]), []).append(column.name)
     return [
-        f"{mark} is the only negative number in {listing(names, 3)}, and is taken as a value. If it "
-        f"marks a gap, list it as missing (--missing={mark})."
+        Note(
+            f"{mark} is the only negative number in {listing(names, 3)}, and is taken as a value.",
+            "If it marks a gap, list it as missing.",
+            f"--missing={mark}",
+        )
         for mark, names in marked.items()
         if len(names) >= FEWEST_MARKED
     ]

@@ -18,7 +18,6 @@ from mlpgui.data.structure.parts import parts_of
 from mlpgui.data.table import Column, Table, listing
 from mlpgui.data.wild_values import wild_notes, without_wild
 from mlpgui.errors import Progress, UserError, unwatched
-from mlpgui.notes import from_sentences
 from mlpgui.training.settings import Preset
 
 Mode = Literal["auto", "cv", "split", "time", "column", "test", "training"]
@@ -247,5 +246,4 @@ def read_test_file(
     goals = [table.column(name) for name in targets]
     kept = {column.name: column for column in without_wild(goals)[0]}
     columns = tuple(kept.get(column.name, column) for column in table.columns)
-    wild = map(from_sentences, wild_notes(table, (), goals))
-    return replace(table, columns=columns, notes=(*table.notes, *wild))
+    return replace(table, columns=columns, notes=(*table.notes, *wild_notes(table, (), goals)))

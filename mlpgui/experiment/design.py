@@ -14,7 +14,7 @@ from mlpgui.experiment.data import CODING_SETTINGS, Data
 from mlpgui.experiment.outlook import Outlook
 from mlpgui.network.model import Model
 from mlpgui.network.network import Network
-from mlpgui.notes import Note, from_sentences
+from mlpgui.notes import Note
 from mlpgui.training.recipe import Recipe
 from mlpgui.training.settings import Settings
 from mlpgui.training.settings.presets import suited, takes_columns_as_declared
@@ -107,7 +107,7 @@ class Design:
             return []
         problem, model = self.problem, self.model if self.resolved else None
         encoding = encoding_notes(problem, model.encoder, model.target) if problem and model else []
-        return [*self.data.notes, *map(from_sentences, encoding)]
+        return [*self.data.notes, *encoding]
 
     def prepared(self) -> "Design":
         """Do the slow first look at the data now, on a background thread."""

@@ -11,7 +11,7 @@ from mlpgui.data.wild_values import wild_notes, without_wild
 from mlpgui.errors import UserError
 from mlpgui.experiment.data import Data
 from mlpgui.forecasting.calendar import Calendar, calendar_of
-from mlpgui.notes import Note, from_sentences
+from mlpgui.notes import Note
 
 FEWEST_VALUES = 12
 MOST_SHARED = 0.02
@@ -64,9 +64,7 @@ def series_of(data: Data) -> TimeSeries:
     order = Column("step", "numeric", table.row_numbers.astype(float))
     time = roles.structure.time or (None if data.choices.time else next(dates, None)) or order
     time = order if time.name == ROW_ORDER and ROW_ORDER not in table.names else time
-    notes = (
-        [] if data.choices.keep_wild else [*map(from_sentences, wild_notes(table, (), [target]))]
-    )
+    notes = [] if data.choices.keep_wild else wild_notes(table, (), [target])
     target = target if data.choices.keep_wild else without_wild([target])[0][0]
     known = ~(time.missing | target.missing)
     if known.sum() < FEWEST_VALUES:

@@ -7,8 +7,7 @@ import numpy as np
 from mlpgui.data.encoding.encoder import Feature
 from mlpgui.data.encoding.scaling import without_wild
 from mlpgui.data.formulas import parse, quoted
-from mlpgui.data.formulas.functions import DAY, YEAR_DAYS
-from mlpgui.data.table import Column, Floats, number_text
+from mlpgui.data.table import DAY, YEAR_DAYS, Column, Floats, number_text
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 SHORTEST_YEAR = 330

@@ -10,9 +10,8 @@ from mlpgui.data.encoding.dates import date_features
 from mlpgui.data.encoding.encoder import Encoder, Feature, Input, label_positions
 from mlpgui.data.encoding.scaling import SOFT_LIMIT, Scaling, centre_and_scale, without_wild
 from mlpgui.data.formulas import DerivedColumn
-from mlpgui.data.formulas.functions import DAY
 from mlpgui.data.problem import Problem
-from mlpgui.data.table import MISSING_CODE, Column, Floats, Integers, Table
+from mlpgui.data.table import DAY, MISSING_CODE, Column, Floats, Integers, Table
 from mlpgui.errors import Progress, unwatched
 from mlpgui.pacing import yielding
 

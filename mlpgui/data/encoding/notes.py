@@ -4,19 +4,23 @@ from mlpgui.data.encoding.encoder import Encoder
 from mlpgui.data.encoding.targets import NumberTarget, Target
 from mlpgui.data.problem import Problem
 from mlpgui.data.table import listing
+from mlpgui.notes import Note
 
 NEAR_ZERO = 3.0
 """A target whose centre is within so many scales of zero could get a negative answer."""
 
 
-def encoding_notes(problem: Problem, encoder: Encoder, target: Target) -> list[str]:
+def encoding_notes(problem: Problem, encoder: Encoder, target: Target) -> list[Note]:
     """They may have been fitted on a sample of the problem's rows."""
     notes = []
     if dates := encoder.dates_in_parts:
         notes.append(
-            f"Dates ({listing(dates, 3)}) go in as the seasons, weekdays and hours that they span, "
-            "and a trend that stops at the last training date. For one number, change Date columns "
-            "(--dates number)."
+            Note(
+                f"Dates ({listing(dates, 3)}) go in as the seasons, weekdays and hours that they "
+                "span, and a trend that stops at the last training date.",
+                "For one number, change Date columns.",
+                "--dates number",
+            )
         )
     if isinstance(target, NumberTarget):
         fitted = zip(problem.targets, target.centres, target.scales, strict=True)
@@ -27,7 +31,10 @@ def encoding_notes(problem: Problem, encoder: Encoder, target: Target) -> list[s
         ]
         if floored := [name for name in near if name in target.never_negative]:
             notes.append(
-                f"No row has a negative {listing(floored, 3)}, so no answer will. To allow one, "
-                "switch off No negative answers (--no-keep-sign)."
+                Note(
+                    f"No row has a negative {listing(floored, 3)}, so no answer will.",
+                    "To allow one, switch off No negative answers.",
+                    "--no-keep-sign",
+                )
             )
     return notes

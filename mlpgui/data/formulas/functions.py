@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from mlpgui.data.formulas.formula import Program, Step
-from mlpgui.data.table import DAY as DAY
-from mlpgui.data.table import YEAR_DAYS as YEAR_DAYS
+from mlpgui.data.table import DAY
 
 
 @dataclass(frozen=True)

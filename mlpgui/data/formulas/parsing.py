@@ -13,7 +13,6 @@ from itertools import accumulate, pairwise
 from mlpgui.data.formulas.formula import DerivedColumn, Formula, Program, Step
 from mlpgui.data.formulas.functions import (
     CONSTANTS,
-    DAY,
     FUNCTIONS,
     Term,
     both,
@@ -22,7 +21,7 @@ from mlpgui.data.formulas.functions import (
     negation,
 )
 from mlpgui.data.formulas.tokens import FormulaError, Token, quoted, substituted, tokens
-from mlpgui.data.table import Column, listing, number_text
+from mlpgui.data.table import DAY, Column, listing, number_text
 
 MOST_CHARACTERS, MOST_DEPTH, MOST_STEPS = 2000, 100, 1000
 

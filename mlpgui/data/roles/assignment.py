@@ -24,7 +24,7 @@ from mlpgui.data.structure import Structure
 from mlpgui.data.table import Column, Table, listing
 from mlpgui.data.wild_values import wild_notes, without_wild
 from mlpgui.errors import UserError
-from mlpgui.notes import Note, from_sentences
+from mlpgui.notes import Note
 
 Role = Literal["input", "target", "ignored", "group", "split"]
 
@@ -134,12 +134,11 @@ def assign_roles(
     notes += [Note(why)] if why else []
     keeps_wild = choices.keep_wild or as_declared or bool(obstacle) or goal.task != "regression"
     notes += [] if as_declared and not structure.chosen else structure_notes(structure, inputs)
-    wild = wild_notes(
+    notes += wild_notes(
         table,
         [columns[n] for n in inputs if keeps_wild or n not in targets],
         [] if keeps_wild else goal.targets,
     )
-    notes += map(from_sentences, wild)
     notes += [Note(obstacle)] if obstacle else goal.notes()
     task = None if obstacle else goal.task
     return Roles(inputs, targets, ignored, task, tuple(notes), obstacle, structure, keeps_wild)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from mlpgui.data.table import Column
 from mlpgui.evaluation.predictions import widened, with_new_classes
-from mlpgui.notes import from_sentences
 
 Json = dict[str, Any]
 Fetch = Callable[[Json], NDArray[Any]]
@@ -34,8 +33,11 @@ def _notes_to_2(owner: Json) -> None:
 
 def _note_to_2(text: str) -> Json:
     """Version 1 saved a note's sentences, from which its values cannot be told."""
-    note = from_sentences(text)
-    return {"kind": "text", "fact": note.fact, "remedy": note.remedy, "flag": note.flag}
+    flagged = re.fullmatch(r"(?s)(.*) \((--[^()]*)\)\.", text)
+    text, flag = (f"{flagged[1]}.", flagged[2]) if flagged else (text, "")
+    advised = re.fullmatch(r"(?s)(.*\.) ((?:If|To) [^.“”]*\.)", text)
+    fact, remedy = advised.groups() if advised else (text, "")
+    return {"kind": "text", "fact": fact, "remedy": remedy, "flag": flag}
 
 
 def _snapshot_to_2(snapshot: Json, fetch: Fetch) -> None:
