@@ -1,1 +1,1 @@
-"""The compiled engine: Numba kernels over explicit SIMD vectors."""
+"""The compiled engine: kernels over explicit SIMD vectors."""

@@ -22,6 +22,9 @@ LOSS_CODES = {
 UPDATES = (UpdateRule.NONE, UpdateRule.DESCENT, UpdateRule.ADAM, UpdateRule.RPROP)
 NO_UPDATE, DESCENT, ADAM, RPROP = range(len(UPDATES))
 
+UNITS_AT_ONCE = 96
+"""Source units whose gradient is used while it is still in the cache: whole tiles and vectors."""
+
 
 def _record(whole: str, real: str, arrays: str, **others: Any) -> np.dtype[np.void]:
     """`arrays` are addresses of numbers at the job's precision, and `others` of the given dtype."""
@@ -32,17 +35,20 @@ def _record(whole: str, real: str, arrays: str, **others: Any) -> np.dtype[np.vo
     return np.dtype(fields)
 
 
-# A link's weights, a row for each source unit; biases are one row, from a constant 1.
+# A link's weights, a row for each source unit; biases are one row, with a `source` of -1.
 # `inputs` and `input_stride` locate the source's values. If it is `mirrored`, `mirror` is the
-# transposed copy that the backward pass reads.
+# transposed copy that the backward pass reads. If `packed`, its inputs too are transposed, for the gradient.
 BLOCK = _record(
-    "source target rows input_stride masked mirrored", "rate decay", "inputs weights mirror"
+    "source target rows input_stride masked mirrored packed", "rate decay", "inputs weights mirror"
 )
 
 # `width` is `size` rounded up to whole vectors, and `stride` parts the rows. `share` is 1 / size.
 # `errors` holds a layer's sums until the backward pass reaches it.
 # Its blocks are `blocks` up to `blocks_end`: first the biases, then one for each link into it.
-LAYER = _record("size width stride activation blocks blocks_end", "share", "values slopes errors")
+# `last_link_out` is the last block that it feeds.
+LAYER = _record(
+    "size width stride activation blocks blocks_end last_link_out", "share", "values slopes errors"
+)
 
 # The weights are followed by arrays of the same layout, `span` apart.
 FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
@@ -50,10 +56,10 @@ FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
 # `last` is the output layer's number. A call has `rates` for so many `epochs`, and after each
 # fills in two `losses` and copies the weights and moments to `records`.
 JOB = _record(
-    "span last tile batch training rows own_rows loss optimiser one_row shuffle seed "
+    "span packing_stride last tile batch training rows own_rows loss optimiser one_row shuffle seed "
     "decoupled_decay epochs",
     "momentum square_decay dropout input_noise",
-    "memory zeros row_losses features wanted row_weights records",
+    "memory packing zeros row_losses features wanted row_weights records",
     layers=LAYER,
     blocks=BLOCK,
     wanted_rows="i4",

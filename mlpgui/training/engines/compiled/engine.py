@@ -17,7 +17,7 @@ from mlpgui.training.notes import on_cpu
 LARGEST_TILE, VALIDATION_TILE = 256, 32
 TILE_WORK = 1 << 29
 """Weights × rows in a tile, which cannot be interrupted: some tens of milliseconds."""
-WORK_FOR_A_THREAD = 1 << 21
+WORK_FOR_A_THREAD, MOST_THREADS = 1 << 21, 8
 RECORD_BYTES = 1 << 21
 ARRAYS = {
     "weights": 0,
@@ -39,7 +39,9 @@ class CompiledEngine:
         tile = min(
             max(rule.batch, VALIDATION_TILE), LARGEST_TILE, max(2, TILE_WORK // network.length)
         )
-        self.workspace = space = Workspace(network, rule, dtype, tile, mirrors=not one_row)
+        work = network.length * min(tile, rule.batch)
+        threads = 1 if one_row else max(1, min(cores, MOST_THREADS, work // WORK_FOR_A_THREAD))
+        self.workspace = space = Workspace(network, rule, dtype, tile, threads, mirrors=not one_row)
         space.write(0, weights)
         self._rows, self._weight_totals = examples.rows, examples.weight_totals
         self._counts, totals = np.zeros(len(codes.COUNTS), np.int64), np.zeros(2)
@@ -77,6 +79,8 @@ class CompiledEngine:
             "zeros": space.address(space.zeros),
             "row_losses": space.address(space.row_losses),
             "span": space.span,
+            "packing": space.address(space.packing),
+            "packing_stride": space.packing_stride,
             "last": len(space.layers) - 1,
             "tile": tile,
             "batch": rule.batch,
@@ -95,8 +99,7 @@ class CompiledEngine:
         }.items():
             self._job[name] = value
         self._finished = 0
-        work = network.length * min(tile, rule.batch)
-        self._team = ThreadTeam(1 if one_row else min(cores, max(1, work // WORK_FOR_A_THREAD)))
+        self._team = ThreadTeam(threads)
         self._train = partial(loaded_kernel(dtype.name), self._job.ctypes.data)
 
     @property

@@ -119,7 +119,7 @@ def train(job: Record, allowed: Value, threads: Value, thread: Value) -> None:
                 for number in loop(0, job.layers[job.last].blocks_end):
                     block = job.blocks[number]
                     sources = share_of(block.rows, lanes(job.memory), thread, threads)
-                    learn_block(job, block, *sources, rows, *ends, rate, *unbias)
+                    learn_block(job, block, *sources, rows, *ends, thread, rate, *unbias)
             meet(gate, threads)
             position += rows
             budget += -rows

@@ -4,7 +4,7 @@ A BLAS call costs more than a small layer's whole product, and repacks its opera
 Every tile shape adds in the same order, so a result does not depend on how rows are shared out.
 """
 
-from mlpgui.training.engines.compiled.language.control import apart, loop, pieces
+from mlpgui.training.engines.compiled.language.control import apart, loop, pieces, when
 from mlpgui.training.engines.compiled.language.simd import lanes, load, multiply_add, picked, store
 from mlpgui.training.engines.compiled.language.values import (
     Operand,
@@ -17,9 +17,8 @@ from mlpgui.training.engines.compiled.language.values import (
 )
 from mlpgui.training.engines.compiled.target import REGISTERS
 
-WIDEST = REGISTERS // 8
-"""Vectors across a tile. Six rows of them fill three quarters of the registers."""
-TALLEST = 8
+WIDEST, TALLEST = REGISTERS // 8, 8
+"""A tile's vectors and rows. Six of the widest rows fill three quarters of the registers."""
 DEEPEST = 256
 """Steps at a time, so that a column of tiles finds its part of b in the nearest cache."""
 
@@ -37,10 +36,12 @@ def product(
     rows: Value,
     steps: Value,
     columns: Value,
+    scales: Pointer,
 ) -> None:
-    """out[r, c] = base[r, c] + Σ over s of a[r * a_row + s * a_step] * b[s, c]
+    """out[r, c] = (base[r, c] + Σ over s of a[r * a_row + s * a_step] * b[s, c]) * scales[r, c]
 
-    `stride` parts the rows of both `out` and `b`, and `columns` is whole vectors.
+    `scales` may be null. `stride` parts its rows, and those of `out` and `b`.
+    `columns` is whole vectors.
     """
     for start in loop(0, steps, DEEPEST):
         so_far, so_far_stride = either(start > 0, out, base), where(start > 0, stride, base_stride)
@@ -49,17 +50,38 @@ def product(
             left = vector * lanes(out)
             # Beside the sums, the registers hold a row of b and one number of a.
             for top, height in pieces(rows, min(TALLEST, (REGISTERS - 1) // width - 1)):
-                down = [top + row for row in range(height)]
-                sums = [Variable(load(so_far + left, row * so_far_stride, width)) for row in down]
+                first, corner = so_far + left + top * so_far_stride, left + top * stride
+                sums = [Variable(load(first, row * so_far_stride, width)) for row in range(height)]
                 for step in loop(start, stop):
-                    right, factors = (
-                        load(b + left, step * stride, width),
-                        a + step * a_step + top * a_row,
-                    )
+                    right = load(b + left, step * stride, width)
+                    factors = a + step * a_step + top * a_row
                     for row, running in enumerate(sums):
                         running.set(multiply_add(factors[row * a_row], right, running))
-                for place, running in zip(down, sums, strict=True):
-                    store(out + left, place * stride, running)
+                with when(scales.exists() & (stop == steps)):
+                    for row, running in enumerate(sums):
+                        running.set(running * load(scales + corner, row * stride, width))
+                for row, running in enumerate(sums):
+                    store(out + corner, row * stride, running)
+
+
+@apart
+def column_totals(
+    out: Pointer, base: Pointer, b: Pointer, stride: Value, rows: Value, columns: Value
+) -> None:
+    """out[c] = base[c] + Σ over r of b[r, c]"""
+    for vector, width in pieces(columns // lanes(out), 2 * WIDEST):
+        left = vector * lanes(out)
+        sums = Variable(load(base, left, width))
+        for row in loop(0, rows):
+            sums += load(b + left, row * stride, width)
+        store(out, left, sums)
+
+
+def _exchanged(one: Value, other: Value, run: int) -> tuple[Value, Value]:
+    """Every second run of lanes in `one` changes places with the run before it in `other`."""
+    size = one.kind.count
+    low = [lane + (size - run if lane & run else 0) for lane in range(size)]
+    return picked(one, other, low), picked(one, other, [lane + run for lane in low])
 
 
 def row_totals(weights: Pointer, stride: Value, vector: Pointer, columns: Value) -> Value:
@@ -73,26 +95,22 @@ def row_totals(weights: Pointer, stride: Value, vector: Pointer, columns: Value)
     rows = [running.now() for running in sums]
     # Each round adds up neighbouring runs of lanes, and so packs two vectors into one.
     while len(rows) > 1:
-        low = [lane + (size - run if lane & run else 0) for lane in range(size)]
-        high = [lane + run for lane in low]
         pairs = zip(rows[::2], rows[1::2], strict=True)
-        rows, run = [picked(*pair, low) + picked(*pair, high) for pair in pairs], 2 * run
+        rows, run = [Value.__add__(*_exchanged(*pair, run)) for pair in pairs], 2 * run
     return rows[0]
 
 
-def transpose_square(
-    out: Pointer, out_stride: Value, source: Pointer, source_stride: Value
+@apart
+def transpose(
+    out: Pointer, out_stride: Value, source: Pointer, stride: Value, rows: Value, columns: Value
 ) -> None:
-    """For a square one vector wide."""
-    size, half = lanes(out), lanes(out) // 2
-    rows = [load(source, row * source_stride) for row in range(size)]
-    low = [lane + side for lane in range(half) for side in (0, size)]
-    high = [lane + half for lane in low]
-    for _ in range(size.bit_length() - 1):
-        rows = [
-            picked(rows[row], rows[row + half], picks)
-            for row in range(half)
-            for picks in (low, high)
-        ]
-    for row, value in enumerate(rows):
-        store(out, row * out_stride, value)
+    """In squares one vector wide, so both the source's counts are rounded up to whole vectors."""
+    size = lanes(out)
+    for top in loop(0, rows, size):
+        for left in loop(0, columns, size):
+            square = [load(source + top * stride + left, row * stride) for row in range(size)]
+            for run in (size >> halvings for halvings in range(1, size.bit_length())):
+                for row in (row for row in range(size) if not row & run):
+                    square[row], square[row + run] = _exchanged(square[row], square[row + run], run)
+            for row, vector in enumerate(square):
+                store(out + left * out_stride + top, row * out_stride, vector)

@@ -95,7 +95,7 @@ def backward(job: Record) -> None:
         layer = job.layers[number]
         for unit in loop(0, layer.width, lanes(job.memory)):
             delta = Variable(spread(job.memory, 0))
-            for at in loop(layer.blocks_end + 1, job.layers[job.last].blocks_end):
+            for at in loop(layer.blocks_end + 1, layer.last_link_out + 1):
                 link = job.blocks[at]
                 with when(link.source == number):
                     fed = job.layers[link.target]

@@ -4,7 +4,14 @@ import math
 
 from mlpgui.training.engines.compiled.codes import CROSS_ENTROPY, ELEMENTWISE, LOSS_CODES, SOFTMAX
 from mlpgui.training.engines.compiled.formulas import activation, unit_loss
-from mlpgui.training.engines.compiled.language.control import apart, cases, loop, when, whether
+from mlpgui.training.engines.compiled.language.control import (
+    apart,
+    cases,
+    loop,
+    pieces,
+    when,
+    whether,
+)
 from mlpgui.training.engines.compiled.language.processor import prefetch
 from mlpgui.training.engines.compiled.language.simd import (
     exp,
@@ -37,6 +44,8 @@ from mlpgui.training.engines.compiled.matrices import product
 from mlpgui.training.engines.compiled.target import CACHE_LINE
 
 LOOK_AHEAD = 8
+CHAINS = 2
+"""Vectors activated at once, as each is a long chain of steps that wait for one another."""
 NOISE_WIDTH = math.sqrt(12)
 RANDOM_RANGE = 2.0**32
 
@@ -78,24 +87,39 @@ def add_up(job: Record, layer: Record, top: Value, rows: Value) -> None:
         link, is_first = job.blocks[number], number == layer.blocks + 1
         base = either(is_first, biases, sums), where(is_first, 0, stride)
         inputs, row = link.inputs + top * link.input_stride, link.input_stride
-        product(sums, *base, inputs, row, 1, link.weights, stride, rows, link.rows, layer.width)
+        product(
+            sums,
+            *base,
+            inputs,
+            row,
+            1,
+            link.weights,
+            stride,
+            rows,
+            link.rows,
+            layer.width,
+            sums.null(),
+        )
 
 
 @apart
 def activate(layer: Record, top: Value, rows: Value, dropout: Value, key: Value) -> None:
-    sums, kept = layer.errors, spread(layer.errors, 1 / (1 - dropout))
+    sums, kept = layer.errors, 1 / (1 - dropout)
     lowest_kept = whole_part((dropout - 0.5) * RANDOM_RANGE)
     for kind in cases(layer.activation, (*ELEMENTWISE, SOFTMAX)):
         if kind == SOFTMAX:
             softmax(layer, top, rows)
             continue
-        for row in loop(top, top + rows):
-            for unit in loop(0, layer.width, lanes(sums)):
+        for vector, vectors in pieces(layer.width // lanes(sums), CHAINS):
+            unit = vector * lanes(sums)
+            for row in loop(top, top + rows):
                 at = row * layer.stride + unit
-                value, slope = map(Variable, activation(kind, load(sums, at), spread(sums, 1)))
+                value, slope = map(
+                    Variable, activation(kind, load(sums, at, vectors), spread(sums, 1, vectors))
+                )
                 with when(dropout > 0):
-                    bits = random_bits(sums, key + row * layer.size + unit)
-                    factor = where(bits < lowest_kept, 0, kept)
+                    bits = random_bits(sums, key + row * layer.size + unit, vectors)
+                    factor = where(bits < lowest_kept, 0, spread(sums, kept, vectors))
                     value.set(value * factor)
                     slope.set(slope * factor)
                 store(layer.values, at, value)
@@ -201,13 +225,24 @@ def pass_back(job: Record, number: Value, top: Value, rows: Value) -> None:
     layer, started = job.layers[number], Variable(0)
     stride = layer.stride
     errors, slopes = layer.errors + top * stride, layer.slopes + top * stride
-    for at in loop(layer.blocks_end, job.layers[job.last].blocks_end):
+    for at in loop(layer.blocks_end + 1, layer.last_link_out + 1):
         link = job.blocks[at]
         with when(link.source == number):
             fed = job.layers[link.target]
             base = either(started > 0, errors, job.zeros), where(started > 0, stride, 0)
             later, row = fed.errors + top * fed.stride, fed.stride
-            product(errors, *base, later, row, 1, link.mirror, stride, rows, fed.size, layer.width)
+            scales = either(at == layer.last_link_out, slopes, slopes.null())
+            product(
+                errors,
+                *base,
+                later,
+                row,
+                1,
+                link.mirror,
+                stride,
+                rows,
+                fed.size,
+                layer.width,
+                scales,
+            )
             started.set(1)
-    for at in loop(0, rows * stride, lanes(errors)):
-        store(errors, at, load(errors, at) * load(slopes, at))

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-MOST_THREADS = 8
 LEAST_GAIN = 1.15
 FIRST_WAIT, LONGEST_WAIT = 8, 256
 TRIAL_TILES, UNLIMITED_TILES = 3, 1 << 30
@@ -20,7 +19,7 @@ class ThreadTeam:
 
     def __init__(self, most: int) -> None:
         self.threads = 1
-        self._most = most = min(most, MOST_THREADS)
+        self._most = most
         self._pool = ThreadPoolExecutor(most - 1, "mlpgui-team") if most > 1 else None
         self._alone = 0.0
         self._together = 0.0

@@ -9,9 +9,17 @@ from mlpgui.training.engines.compiled.codes import (
     NO_UPDATE,
     RPROP,
     SECOND_MOMENT,
+    UNITS_AT_ONCE,
 )
 from mlpgui.training.engines.compiled.formulas import adam_direction, momentum_change, rprop_change
-from mlpgui.training.engines.compiled.language.control import apart, as_long_as, cases, loop, when
+from mlpgui.training.engines.compiled.language.control import (
+    apart,
+    as_long_as,
+    cases,
+    loop,
+    when,
+    whether,
+)
 from mlpgui.training.engines.compiled.language.simd import (
     lanes,
     load,
@@ -28,10 +36,7 @@ from mlpgui.training.engines.compiled.language.values import (
     least,
     where,
 )
-from mlpgui.training.engines.compiled.matrices import product, transpose_square
-
-UNITS_AT_ONCE = 96
-"""Source units whose gradient is used while it is still in the cache: whole tiles and vectors."""
+from mlpgui.training.engines.compiled.matrices import column_totals, product, transpose
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -53,15 +58,29 @@ def adam_corrections(job: Record, age: Value) -> tuple[Value, Value]:
 
 
 def gather_gradient(
-    job: Record, block: Record, top: Value, count: Value, rows: Value, fresh: Value
+    job: Record, block: Record, top: Value, count: Value, rows: Value, fresh: Value, thread: Value
 ) -> None:
     """Add a tile's share to the gradient of `count` source units, from `top`."""
     layer = job.layers[block.target]
-    stride = layer.stride
+    errors, stride, width = layer.errors, layer.stride, layer.width
     gradient = block.weights + GRADIENT * job.span + top * stride
-    base = either(fresh, job.zeros, gradient), where(fresh, 0, stride)
-    inputs = block.inputs + top, 1, block.input_stride
-    product(gradient, *base, *inputs, layer.errors, stride, count, rows, layer.width)
+    base, base_stride = either(fresh, job.zeros, gradient), where(fresh, 0, stride)
+    for biases in whether(block.source < 0):
+        if biases:
+            column_totals(gradient, base, errors, stride, rows, width)
+            continue
+        inputs, pitch = block.inputs + top, job.packing_stride
+        packed, packs = job.packing + thread * UNITS_AT_ONCE * pitch, block.packed > 0
+        with when(packs):
+            transpose(packed, pitch, inputs, block.input_stride, rows, count)
+        factors = (
+            either(packs, packed, inputs),
+            where(packs, pitch, 1),
+            where(packs, 1, block.input_stride),
+        )
+        product(
+            gradient, base, base_stride, *factors, errors, stride, count, rows, width, errors.null()
+        )
 
 
 @apart
@@ -105,13 +124,9 @@ def update(
                 store(weights, at, multiply_add(weight, shrink, change))
 
 
-@apart
 def refresh_mirror(block: Record, layer: Record, top: Value, count: Value) -> None:
-    stride, mirror_stride, step = layer.stride, block.input_stride, lanes(block.weights)
-    for unit in loop(0, layer.width, step):
-        for source in loop(top, top + count, step):
-            out = block.mirror + unit * mirror_stride + source
-            transpose_square(out, mirror_stride, block.weights + source * stride + unit, stride)
+    weights = block.weights + top * layer.stride
+    transpose(block.mirror + top, block.input_stride, weights, layer.stride, count, layer.width)
 
 
 def learn_block(
@@ -122,13 +137,14 @@ def learn_block(
     rows: Value,
     fresh: Value,
     complete: Value,
+    thread: Value,
     rate: Value,
     *unbias: Value,
 ) -> None:
     """Take a tile of `rows` into some sources' gradient, and step if the batch is `complete`."""
     for top in loop(start, start + sources, UNITS_AT_ONCE):
         count = least(start + sources - top, UNITS_AT_ONCE)
-        gather_gradient(job, block, top, count, rows, fresh)
+        gather_gradient(job, block, top, count, rows, fresh, thread)
         with when(complete & (job.optimiser != NO_UPDATE)):
             update(job, block, top, count, rate, *unbias)
             with when(block.mirrored > 0):

@@ -8,18 +8,33 @@ from numpy.typing import DTypeLike
 from mlpgui.data.table import Floats
 from mlpgui.network.network import Network
 from mlpgui.training.engines.base import StepRule
-from mlpgui.training.engines.compiled.codes import ACTIVATION_CODES, BLOCK, LAYER, MASK
+from mlpgui.training.engines.compiled.codes import (
+    ACTIVATION_CODES,
+    BLOCK,
+    LAYER,
+    MASK,
+    UNITS_AT_ONCE,
+)
 from mlpgui.training.engines.compiled.target import CACHE_LINE, VECTOR_BYTES
 
-CLASHING_BYTES = 512
+CLASHING_BYTES = 256
 """Rows a multiple of this apart compete for the same few places in the cache."""
+PACKED_ROWS, PACKED_WIDTH = 64, 192
+"""A gradient reads its inputs by columns, which from this size on it pays to transpose first."""
 
 
 class Workspace:
     """`slots[i]` is where the network's i-th weight lies, and `span` parts it from its moments."""
 
     def __init__(
-        self, network: Network, rule: StepRule, dtype: DTypeLike, tile: int, *, mirrors: bool
+        self,
+        network: Network,
+        rule: StepRule,
+        dtype: DTypeLike,
+        tile: int,
+        threads: int,
+        *,
+        mirrors: bool,
     ) -> None:
         self.network = network
         self._item = np.dtype(dtype).itemsize
@@ -37,13 +52,14 @@ class Workspace:
         self._take(self.span * (MASK - 1 + masked))
         self.zeros = self._take(int(self.layers["width"].max()))
         self.row_losses = self._take(tile)
-        one = self._take(1)
-        self._place_values(tile, one, mirrors)
+        self._place_values(tile, mirrors)
+        self.packing_stride = self._unclashing(self._lines(tile))
+        packers = threads if self.blocks["packed"].any() else 0
+        self.packing = self._take(packers * UNITS_AT_ONCE * self.packing_stride)
 
         spare = np.zeros(self._used + self._line, dtype)
         start = -spare.ctypes.data % CACHE_LINE // self._item
         self.memory: Floats = spare[start : start + self._used]
-        self.memory[one] = 1
         if masked:
             self.write(MASK, network.masked(np.ones(network.length)))
 
@@ -117,6 +133,7 @@ class Workspace:
                     continue
                 rows = network.layers[link.source].size
                 block["source"], block["rows"] = link.source, rows
+                self.layers[link.source]["last_link_out"] = used - 1
                 block["masked"], block["decay"] = link.mask is not None, rule.weight_decay
                 # Mirrors are copied in squares, which read whole vectors of rows.
                 block["weights"] = self._take(
@@ -126,19 +143,19 @@ class Workspace:
                 np.add(units[:, None], starts, out=network.matrix(self.slots, link))
             layer["blocks_end"] = used
 
-    def _place_values(self, tile: int, one: int, mirrors: bool) -> None:
+    def _place_values(self, tile: int, mirrors: bool) -> None:
         for number, layer in enumerate(self.layers):
-            layer["values"] = self._take(tile * layer["stride"])
+            # Packing reads whole vectors of rows.
+            layer["values"] = self._take(self._whole(tile) * layer["stride"])
             for field in ("slopes", "errors"):
                 layer[field] = self._take(tile * layer["stride"]) if number else layer["values"]
         for block in self.blocks:
             if block["source"] < 0:
-                block["inputs"] = one
                 continue
             source = self.layers[block["source"]]
             block["inputs"], block["input_stride"] = source["values"], source["stride"]
+            width = self.layers[block["target"]]["width"]
+            block["packed"] = tile >= PACKED_ROWS and width >= PACKED_WIDTH
             if mirrors and block["source"] > 0:
                 block["mirrored"] = True
-                block["mirror"] = self._take(
-                    self.layers[block["target"]]["width"] * source["stride"]
-                )
+                block["mirror"] = self._take(width * source["stride"])

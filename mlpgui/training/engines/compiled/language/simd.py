@@ -48,13 +48,13 @@ def spread(memory: Pointer, number: Operand, vectors: int = 1) -> Value:
     return Value(converted(number, ir.VectorType(memory.element, vectors * lanes(memory))))
 
 
-def lane_numbers(memory: Pointer) -> Value:
-    return Value(ir.Constant(ir.VectorType(INT32, lanes(memory)), list(range(lanes(memory)))))
+def _counting(count: int) -> Value:
+    return Value(ir.Constant(ir.VectorType(INT32, count), list(range(count))))
 
 
 def first(memory: Pointer, count: Value) -> Value:
     """Flags for the first `count` lanes."""
-    return lane_numbers(memory) < count
+    return _counting(lanes(memory)) < count
 
 
 def picked(one: Value, other: Value, picks: list[int]) -> Value:
@@ -155,9 +155,9 @@ def log(x: Value) -> Value:
     return multiply_add(s, series, multiply_add(k, math.log(2), x - x))
 
 
-def random_bits(memory: Pointer, counter: Value) -> Value:
+def random_bits(memory: Pointer, counter: Value, vectors: int = 1) -> Value:
     """Signed numbers of 32 bits that look random, one for each count from `counter` on."""
-    bits = lane_numbers(memory) * 0x9E3779B1 + counter * 0x9E3779B1
+    bits = _counting(vectors * lanes(memory)) * 0x9E3779B1 + counter * 0x9E3779B1
     for factor in (0x85EBCA6B, 0xC2B2AE35):
         bits = (bits ^ (bits >> 15)) * factor
     return bits ^ 0x80000000

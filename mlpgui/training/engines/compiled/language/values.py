@@ -106,6 +106,12 @@ class Pointer:
     def holding(self, code: Any) -> "Pointer":
         return Pointer(code, self.dtype)
 
+    def null(self) -> "Pointer":
+        return self.holding(ADDRESS(None))
+
+    def exists(self) -> Value:
+        return Value(builder().icmp_unsigned("!=", self.code, self.null().code))
+
     def __add__(self, offset: Operand) -> "Pointer":
         return self.holding(_moved(self.code, self.element, offset))
 
