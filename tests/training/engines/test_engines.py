@@ -13,6 +13,7 @@ from mlpgui.network.initial_weights import random_weights
 from mlpgui.network.network import Layer, Link, Network
 from mlpgui.training.engines.base import Examples, StepRule
 from mlpgui.training.engines.compiled.engine import CompiledEngine
+from mlpgui.training.engines.compiled.online.listing import listing_for
 from mlpgui.training.engines.torch_engine.engine import TorchEngine
 from mlpgui.training.settings.optimisers import OPTIMISERS
 
@@ -89,13 +90,62 @@ def test_steps_match_torch_while_the_rate_and_momentum_change(optimiser, batch):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_single_precision_on_wide_layers_and_many_tiles(seed):
-    job = random_job(seed, "softmax", "cross-entropy", rows=700, dtype=np.float32, widest=200)
+    job = random_job(seed, "softmax", "cross-entropy", rows=700, dtype=np.float32, widest=330)
     rule = StepRule("cross-entropy", "sgd", 300)
     ours, theirs = CompiledEngine(*job, rule), TorchEngine(*job, rule, "cpu")
     np.testing.assert_allclose(
         run(ours, [(0.1, 0.1)] * 2), run(theirs, [(0.1, 0.1)] * 2), rtol=1e-5
     )
     np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-5)
+
+
+def one_hot_job(low, rows=600):
+    """Labels coded as `low` and 1 beside two numbers, which also skip to the outputs."""
+    generator = np.random.default_rng(0)
+    labels = [np.eye(n)[generator.integers(0, n, rows)] for n in (2, 9, 30)]
+    never = np.zeros((rows, 1))
+    features = np.hstack([*labels, never]) * (1 - low) + low
+    features = np.hstack([features, generator.normal(size=(rows, 2))])
+    layers = (Layer(44), Layer(21, "sigmoid"), Layer(3, "tanh"))
+    network = Network(layers, (Link(0, 1), Link(0, 2), Link(1, 2)))
+    wanted, weights = generator.uniform(-1, 1, (rows, 3)), generator.uniform(0, 2, rows)
+    examples = Examples(features, wanted, np.arange(rows), weights, rows - 50)
+    return network, random_weights(network, "fan-in", 0), examples
+
+
+ONLINE = StepRule("half-sse", "sgd", 1, rate_by_fan_in=True)
+
+
+@pytest.mark.parametrize("low", [0, -1])
+def test_single_rows_of_one_hot_inputs_match_torch(low):
+    job = one_hot_job(low)
+    assert listing_for(job[0], job[2], ONLINE)
+    ours, theirs = CompiledEngine(*job, ONLINE), TorchEngine(*job, ONLINE, "cpu")
+    rates = [(0.1, 0.05), (0.01, 0.02), (1e-4, 1e-4)]
+    np.testing.assert_allclose(*(run(e, rates, (0.0, 0.8, 1.0)) for e in (ours, theirs)), rtol=1e-9)
+    np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-9)
+
+
+@pytest.mark.parametrize("job", [one_hot_job(-1), random_job(2, "tanh", "mse")])
+def test_single_rows_can_be_cut_and_resumed_anywhere(job):
+    whole, state = CompiledEngine(*job, ONLINE), {}
+    expected, losses = run(whole, [(0.1, 0.05)] * 2), []
+    while len(losses) < 2:
+        (piece := CompiledEngine(*job, ONLINE)).restore(state)
+        losses += piece.advance(np.array([(0.1, 0.05)]), 0.5, 7).tolist()
+        state = piece.state()
+    np.testing.assert_array_equal(piece.weights(), whole.weights())
+    np.testing.assert_array_equal(losses[1][0], expected[1, 0])
+
+
+def test_one_hot_rows_carry_on_from_where_torch_stopped():
+    job = one_hot_job(-1)
+    ours, theirs = CompiledEngine(*job, ONLINE), TorchEngine(*job, ONLINE, "cpu")
+    theirs.advance(np.array([(0.1, 0.1)]), 0.5, 40)
+    ours.restore(theirs.state())
+    assert 0 < ours.position < 256
+    np.testing.assert_allclose(*(run(e, [(0.1, 0.1)]) for e in (ours, theirs)), rtol=1e-9)
+    np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-9)
 
 
 def test_the_engine_computes_what_the_model_does():
@@ -109,7 +159,7 @@ def test_the_engine_computes_what_the_model_does():
 
 
 def test_threads_do_not_change_the_result():
-    network = Network.chain([Layer(70), Layer(130, "relu"), Layer(90, "silu"), Layer(3, "softmax")])
+    network = Network.chain([Layer(70), Layer(200, "relu"), Layer(90, "silu"), Layer(3, "softmax")])
     generator = np.random.default_rng(0)
     features = generator.normal(size=(600, 70)).astype(np.float32)
     examples = Examples(features, np.eye(3), np.arange(600) % 3, np.ones(600), 550)

@@ -22,6 +22,8 @@ LOSS_CODES = {
 UPDATES = (UpdateRule.NONE, UpdateRule.DESCENT, UpdateRule.ADAM, UpdateRule.RPROP)
 NO_UPDATE, DESCENT, ADAM, RPROP = range(len(UPDATES))
 
+EXTRA_SOURCES = 2
+"""Rows that follow the inputs' weights: C and S of online/listing.py."""
 UNITS_AT_ONCE = 96
 """Source units whose gradient is used while it is still in the cache: whole tiles and vectors."""
 
@@ -54,16 +56,22 @@ LAYER = _record(
 FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
 
 # `last` is the output layer's number. A call has `rates` for so many `epochs`, and after each
-# fills in two `losses` and copies the weights and moments to `records`.
+# fills in two `losses` and copies the weights and moments to `records`. With a `stretch`, single rows
+# are read from the lists of online/listing.py.
 JOB = _record(
     "span packing_stride last tile batch training rows own_rows loss optimiser one_row shuffle seed "
-    "decoupled_decay epochs",
+    "decoupled_decay epochs stretch",
     "momentum square_decay dropout input_noise",
-    "memory packing zeros row_losses features wanted row_weights records",
+    "memory packing zeros row_losses features wanted row_weights records "
+    "usual listed_values listed_pushes coasting",
     layers=LAYER,
     blocks=BLOCK,
     wanted_rows="i4",
     order="i4",
+    list_starts="i4",
+    listed_sources="i4",
+    idle_after="i4",
+    idle_at_first="i4",
     rates="f8",
     losses="f8",
     totals="f8",

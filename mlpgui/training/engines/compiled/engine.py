@@ -10,6 +10,7 @@ from mlpgui.notes import Note
 from mlpgui.training.engines.base import EngineState, Examples, StepRule
 from mlpgui.training.engines.compiled import codes
 from mlpgui.training.engines.compiled.machine_code import loaded_kernel
+from mlpgui.training.engines.compiled.online.listing import listing_for
 from mlpgui.training.engines.compiled.threads import ThreadTeam
 from mlpgui.training.engines.compiled.workspace import Workspace
 from mlpgui.training.notes import on_cpu
@@ -43,6 +44,7 @@ class CompiledEngine:
         threads = 1 if one_row else max(1, min(cores, MOST_THREADS, work // WORK_FOR_A_THREAD))
         self.workspace = space = Workspace(network, rule, dtype, tile, threads, mirrors=not one_row)
         space.write(0, weights)
+        self._listing = listing_for(network, examples, rule) if one_row else None
         self._rows, self._weight_totals = examples.rows, examples.weight_totals
         self._counts, totals = np.zeros(len(codes.COUNTS), np.int64), np.zeros(2)
         self._counts[codes.SHUFFLED_EPOCH] = -1
@@ -72,6 +74,7 @@ class CompiledEngine:
             "totals": totals,
             "counts": self._counts,
             "records": self._records,
+            **(self._listing.arrays if self._listing else {}),
         }
         self._job = np.zeros((), codes.JOB)
         for name, value in {
@@ -83,6 +86,7 @@ class CompiledEngine:
             "packing_stride": space.packing_stride,
             "last": len(space.layers) - 1,
             "tile": tile,
+            "stretch": self._listing.stretch if self._listing else 0,
             "batch": rule.batch,
             "training": examples.training,
             "rows": examples.rows,
@@ -119,6 +123,8 @@ class CompiledEngine:
         self._rates[:epochs] = rates[:epochs]
         self._job["epochs"], self._job["momentum"] = epochs, momentum
         self._counts[codes.ARRIVALS] = 0
+        if self._listing:
+            self._listing.set_momentum(momentum)
         budget = min(budget, self._team.most_tiles * int(self._job["tile"]))
         self._team.run(partial(self._train, budget), self._rows_done)
         self._finished = int(self._counts[codes.FINISHED])

@@ -25,7 +25,7 @@ from mlpgui.training.engines.compiled.language.values import (
     real,
     where,
 )
-from mlpgui.training.engines.compiled.one_row import learn_rows
+from mlpgui.training.engines.compiled.online.rows import learn_rows
 from mlpgui.training.engines.compiled.passes import (
     activate,
     add_up,
@@ -95,10 +95,9 @@ def train(job: Record, allowed: Value, threads: Value, thread: Value) -> None:
         first_rate = job.rates[2 * finished]
         rate_slope = (job.rates[2 * finished + 1] - first_rate) / steps
         with when((job.one_row > 0) & (position < training)):
-            stop = least(training, position + budget)
-            learn_rows(job, position, stop, first_rate, rate_slope)
-            budget += position - stop
-            position.set(stop)
+            start = position.now()
+            learn_rows(job, position, budget, first_rate, rate_slope)
+            budget += start - position
         with as_long_as(lambda: (position < job.rows) & (budget > 0)):
             learning, step = position < training, position // batch
             batch_start = step * batch

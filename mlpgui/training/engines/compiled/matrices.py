@@ -5,7 +5,14 @@ Every tile shape adds in the same order, so a result does not depend on how rows
 """
 
 from mlpgui.training.engines.compiled.language.control import apart, loop, pieces, when
-from mlpgui.training.engines.compiled.language.simd import lanes, load, multiply_add, picked, store
+from mlpgui.training.engines.compiled.language.simd import (
+    lanes,
+    load,
+    multiply_add,
+    picked,
+    store,
+    stretches,
+)
 from mlpgui.training.engines.compiled.language.values import (
     Operand,
     Pointer,
@@ -46,8 +53,7 @@ def product(
     for start in loop(0, steps, DEEPEST):
         so_far, so_far_stride = either(start > 0, out, base), where(start > 0, stride, base_stride)
         stop = least(steps, start + DEEPEST)
-        for vector, width in pieces(columns // lanes(out), WIDEST):
-            left = vector * lanes(out)
+        for left, width in stretches(out, columns, WIDEST):
             # Beside the sums, the registers hold a row of b and one number of a.
             for top, height in pieces(rows, min(TALLEST, (REGISTERS - 1) // width - 1)):
                 first, corner = so_far + left + top * so_far_stride, left + top * stride
@@ -69,8 +75,7 @@ def column_totals(
     out: Pointer, base: Pointer, b: Pointer, stride: Value, rows: Value, columns: Value
 ) -> None:
     """out[c] = base[c] + Σ over r of b[r, c]"""
-    for vector, width in pieces(columns // lanes(out), 2 * WIDEST):
-        left = vector * lanes(out)
+    for left, width in stretches(out, columns, 2 * WIDEST):
         sums = Variable(load(base, left, width))
         for row in loop(0, rows):
             sums += load(b + left, row * stride, width)

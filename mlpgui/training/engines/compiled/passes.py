@@ -8,7 +8,6 @@ from mlpgui.training.engines.compiled.language.control import (
     apart,
     cases,
     loop,
-    pieces,
     when,
     whether,
 )
@@ -26,6 +25,7 @@ from mlpgui.training.engines.compiled.language.simd import (
     random_bits,
     spread,
     store,
+    stretches,
     total,
 )
 from mlpgui.training.engines.compiled.language.values import (
@@ -110,8 +110,7 @@ def activate(layer: Record, top: Value, rows: Value, dropout: Value, key: Value)
         if kind == SOFTMAX:
             softmax(layer, top, rows)
             continue
-        for vector, vectors in pieces(layer.width // lanes(sums), CHAINS):
-            unit = vector * lanes(sums)
+        for unit, vectors in stretches(sums, layer.width, CHAINS):
             for row in loop(top, top + rows):
                 at = row * layer.stride + unit
                 value, slope = map(

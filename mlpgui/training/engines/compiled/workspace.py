@@ -11,6 +11,7 @@ from mlpgui.training.engines.base import StepRule
 from mlpgui.training.engines.compiled.codes import (
     ACTIVATION_CODES,
     BLOCK,
+    EXTRA_SOURCES,
     LAYER,
     MASK,
     UNITS_AT_ONCE,
@@ -137,7 +138,7 @@ class Workspace:
                 block["masked"], block["decay"] = link.mask is not None, rule.weight_decay
                 # Mirrors are copied in squares, which read whole vectors of rows.
                 block["weights"] = self._take(
-                    (self._whole(rows) if link.source else rows) * layer["stride"]
+                    (self._whole(rows) if link.source else rows + EXTRA_SOURCES) * layer["stride"]
                 )
                 starts = block["weights"] + np.arange(rows) * layer["stride"]
                 np.add(units[:, None], starts, out=network.matrix(self.slots, link))

@@ -1,16 +1,18 @@
 """Vectors as wide as the processor's registers, or several times as wide, and their functions."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from llvmlite import ir
 
+from mlpgui.training.engines.compiled.language.control import loop
 from mlpgui.training.engines.compiled.language.values import (
     DOUBLE,
     INT32,
     Operand,
     Pointer,
     Value,
+    Variable,
     alike,
     builder,
     call_llvm,
@@ -25,6 +27,20 @@ from mlpgui.training.engines.compiled.target import VECTOR_BYTES
 
 def lanes(memory: Pointer) -> int:
     return VECTOR_BYTES // memory.dtype.itemsize
+
+
+def stretches(memory: Pointer, width: Value, widest: int) -> Iterator[tuple[Value, int]]:
+    """Cover so many numbers with wide vectors: the start of each, and how many registers it fills.
+
+    These are powers of two, as LLVM takes any other vector apart into single numbers.
+    """
+    done = Variable(0)
+    for vectors in (widest >> halvings for halvings in range(widest.bit_length())):
+        step = vectors * lanes(memory)
+        stop = done + ((width - done) & -step)
+        for start in loop(done, stop, step):
+            yield start, vectors
+        done.set(stop)
 
 
 def load(memory: Pointer, at: Operand = 0, vectors: int = 1) -> Value:

@@ -1,0 +1,1 @@
+"""Gradient descent with a step after every row, as in Weka."""
