@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from mlpgui.data.reading.options import SEPARATOR_NAMES, USUAL_MISSING, ReadOpti
 from mlpgui.data.roles.choices import RoleChoices
 from mlpgui.data.steps import Keep
 from mlpgui.errors import UserError
-from mlpgui.experiment.data import Data
+
+if TYPE_CHECKING:
+    from mlpgui.experiment.data import Data
 
 READING = (
     *("encoding", "separator", "decimal", "header", "missing", "not_missing", "sheet"),
@@ -83,7 +85,7 @@ def read_options(options: Options) -> ReadOptions:
     )
 
 
-def chosen_data(data: Data, options: Options) -> Data:
+def chosen_data(data: "Data", options: Options) -> "Data":
     """With the formulas, the conditions and the roles that the options give."""
     data = _with_columns(data, options)
     if conditions := chosen_conditions(options):
@@ -95,7 +97,7 @@ def chosen_conditions(options: Options) -> tuple[Keep, ...]:
     return tuple(map(Keep, several(options, "where")))
 
 
-def _with_columns(data: Data, options: Options) -> Data:
+def _with_columns(data: "Data", options: Options) -> "Data":
     """A role may name a new column."""
     added = dict(map(split_definition, several(options, "add")))
     if len(added) < len(several(options, "add")):

@@ -4,7 +4,6 @@ import errno
 import io
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
@@ -90,6 +89,8 @@ def rereadable(path: Path, cleanup: ExitStack) -> Path:
             return path
     except OSError:
         return path
+    import tempfile
+
     try:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="mlpgui-"))
         copy = Path(folder, "stdin" if standard else path.name)

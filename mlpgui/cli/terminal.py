@@ -4,10 +4,13 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from mlpgui.errors import Progress, unwatched
-from mlpgui.evaluation.columns import TextColumn
 from mlpgui.notes import Note
+
+if TYPE_CHECKING:
+    from mlpgui.evaluation.columns import TextColumn
 
 BAR_CELLS = 30
 REDRAW_SECONDS = 0.2
@@ -18,7 +21,7 @@ def note(lines: Iterable[str | Note]) -> None:
         print(line, file=sys.stderr)
 
 
-def aligned(columns: Sequence[TextColumn]) -> list[str]:
+def aligned(columns: Sequence["TextColumn"]) -> list[str]:
     """A table's lines, without its empty columns."""
 
     def padded(column: TextColumn) -> list[str]:

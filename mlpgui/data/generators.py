@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mlpgui.data.table import Column, Floats, Integers, Table
 
 MOST_ROWS = 100_000
 Points = tuple[Floats, Floats, Integers]
-Random = np.random.Generator
+Random: TypeAlias = "np.random.Generator"
 
 
 def _circles(random: Random, rows: int) -> Points:

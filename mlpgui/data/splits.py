@@ -151,7 +151,7 @@ class Splitter:
         clusters = self._clusters_of(rows)
         return len(rows) if clusters is None else int(clusters.max()) + 1
 
-    def _random(self) -> np.random.Generator:
+    def _random(self) -> "np.random.Generator":
         return np.random.default_rng(abs(self.seed))
 
     def _clusters_of(self, rows: Integers) -> Integers | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,12 +16,14 @@ from mlpgui.data.roles.choices import RoleChoices
 from mlpgui.data.splits import Split
 from mlpgui.data.steps import RowStep, carried_over, kept_table
 from mlpgui.data.table import Integers, Table, listing
-from mlpgui.evaluation.explain.pixels import PixelGrid, find_grid
-from mlpgui.network.model import Model
-from mlpgui.network.network import Network
 from mlpgui.notes import Note
-from mlpgui.training.preparation import initial_weights, untrained_model
-from mlpgui.training.settings import Settings
+
+# Inspecting a table needs nothing of networks.
+if TYPE_CHECKING:
+    from mlpgui.evaluation.explain.pixels import PixelGrid
+    from mlpgui.network.model import Model
+    from mlpgui.network.network import Network
+    from mlpgui.training.settings import Settings
 
 SAMPLE_ROWS, SAMPLE_CELLS = 2000, 400_000
 CODING_SETTINGS = (
@@ -187,7 +190,9 @@ class Data:
         return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
     @cached_property
-    def pixels(self) -> PixelGrid | None:
+    def pixels(self) -> "PixelGrid | None":
+        from mlpgui.evaluation.explain.pixels import find_grid
+
         return find_grid(self.table, self.roles.targets, self.picture_width)
 
     def with_picture_width(self, width: int | None) -> "Data":
@@ -214,8 +219,10 @@ class Data:
             vars(other)["problem"] = self.problem
         return other
 
-    def untrained(self, network: Network, settings: Settings) -> Model:
+    def untrained(self, network: "Network", settings: "Settings") -> "Model":
         """The model before training. On a large table, its scaling is that of the sample."""
+        from mlpgui.training.preparation import initial_weights, untrained_model
+
         assert self.problem is not None
         key = (network.output.activation, *(getattr(settings, name) for name in CODING_SETTINGS))
         if key not in self._codings:
@@ -225,5 +232,5 @@ class Data:
         return replace(self._codings[key], network=network, weights=weights)
 
     @cached_property
-    def _codings(self) -> dict[tuple[str, ...], Model]:
+    def _codings(self) -> dict[tuple[str, ...], "Model"]:
         return {}

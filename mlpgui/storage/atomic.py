@@ -2,7 +2,6 @@
 
 import errno
 import os
-import secrets
 import shutil
 import sys
 import time
@@ -93,7 +92,7 @@ def _beside(path: Path) -> Iterator[BinaryIO]:
 
 def _new_draft(path: Path) -> tuple[Path, BinaryIO]:
     while True:
-        draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}{DRAFT_SUFFIX}")
+        draft = path.with_name(f".{path.name[:40]}.{os.urandom(4).hex()}{DRAFT_SUFFIX}")
         file = draft.open("xb")
         if sys.platform != "win32":
             with suppress(OSError):

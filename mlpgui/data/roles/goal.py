@@ -60,7 +60,8 @@ class Goal:
         if len(self.targets) > 1:
             return "Classification takes one target. Choose one, or choose regression."
         target = self.targets[0]
-        found = len(np.unique(present_values(target)))
+        # With counts, NumPy does not import its masked arrays, which would slow every command.
+        found = len(np.unique_counts(present_values(target)).counts)
         classes = len(target.labels) or found
         if classes > MAX_CLASSES:
             return (

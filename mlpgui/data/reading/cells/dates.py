@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import cache
 
 from mlpgui.data.reading.options import DateOrder
 
@@ -41,7 +42,6 @@ _FORMS = (
     r"Q(?P<quarter>[1-4])[-/ ](?P<year>\d{4})",
     r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?(?: ?\(.\))?",
 )
-_PATTERNS = [re.compile(form + _TIME, re.IGNORECASE | re.ASCII) for form in _FORMS]
 _COMPACT = re.compile(
     r"(?P<year>(?:1[89]|2[01])\d\d)(?P<month>\d\d)(?P<day>\d\d)?"
     r"(?P<hour>\d\d)?(?P<minute>\d\d)?(?P<second>\d\d)?"
@@ -49,6 +49,12 @@ _COMPACT = re.compile(
 _SERIAL = re.compile(r"[1-6]\d{4}(?:\.\d+)?")
 _SERIAL_OF_1970 = 25569
 _EPOCH = datetime(1970, 1, 1)
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    """On first use, as compiling them takes longer than reading a small file."""
+    return [re.compile(form + _TIME, re.IGNORECASE | re.ASCII) for form in _FORMS]
 
 
 def read_date(text: str, order: DateOrder) -> float | None:
@@ -60,7 +66,7 @@ def read_date(text: str, order: DateOrder) -> float | None:
             return float(round(since.total_seconds() * 1000))
     if _SERIAL.fullmatch(text):
         return round((float(text) - _SERIAL_OF_1970) * 86400) * 1000.0
-    for form in (_COMPACT, *_PATTERNS):
+    for form in (_COMPACT, *_patterns()):
         if found := form.fullmatch(text):
             fields = found.groupdict()
             if "first" in fields:
@@ -74,7 +80,7 @@ def read_date(text: str, order: DateOrder) -> float | None:
 
 def has_open_order(text: str) -> bool:
     """Whether the date's form leaves open which comes first, the day or the month."""
-    return _PATTERNS[1].fullmatch(text) is not None
+    return _patterns()[1].fullmatch(text) is not None
 
 
 def _milliseconds(fields: Mapping[str, str | None], first_year: int = 1969) -> float | None:
