@@ -1,4 +1,4 @@
-# Sourced by `run` and `test`: makes .venv from the pinned versions, and gets Qt's system libraries.
+# Sourced by the other scripts: makes .venv from the pinned versions, and gets Qt's system libraries.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
@@ -29,16 +29,31 @@ install_packages() {
     return 1
 }
 
+has_library() {
+    [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p) == *"$1 "* ]]
+}
+
 # Takes LIBRARY:PACKAGE pairs, and also sees to a font.
 need_libraries() {
     [ "$(uname)" = Linux ] || return 0
-    local known pair missing=()
-    known=$(PATH=$PATH:/sbin:/usr/sbin ldconfig -p)
+    local pair missing=()
     for pair in "$@"; do
-        [[ $known == *"${pair%:*} "* ]] || missing+=("${pair#*:}")
+        has_library "${pair%:*}" || missing+=("${pair#*:}")
     done
     [ -n "$(find /usr/share/fonts -name '*.[ot]tf' -print -quit 2>/dev/null)" ] || missing+=(fonts-dejavu-core)
     [ ${#missing[@]} = 0 ] || install_packages "${missing[@]}"
+}
+
+# Takes an environment's Python. On Linux, torch's usual build brings several GB of CUDA, which is of
+# no use without NVIDIA's driver. Only torch is ever taken from its own index.
+prefer_cpu_torch() {
+    local index=${MLPGUI_TORCH_INDEX-https://download.pytorch.org/whl/cpu} wanted
+    if [ "$(uname)" != Linux ] || [ -z "$index" ] || has_library libcuda.so.1; then return; fi
+    wanted=$(grep '^torch==' "$root/scripts/constraints.txt")+cpu
+    local pip=("$1" -m pip install --quiet --disable-pip-version-check --no-deps --retries 1 --timeout 15)
+    # It may be installed already, or among the sources that pip is set up with.
+    "${pip[@]}" "$wanted" 2>/dev/null || "${pip[@]}" --index-url "$index" "$wanted" 2>/dev/null ||
+        echo "torch's CPU build could not be had from $index. Taking the usual one, of several GB." >&2
 }
 
 # Takes the extras, such as [test]. Does nothing while the project's requirements are unchanged.
@@ -53,6 +68,7 @@ need_environment() {
     "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
     echo "Setting up $venv. This takes a few minutes, once." >&2
     [ -x "$venv/bin/pip" ] || "$python" -m venv "$venv"
+    prefer_cpu_torch "$venv/bin/python"
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
         --constraint "$root/scripts/constraints.txt" --editable "$root$extras" >&2
     touch "$stamp"

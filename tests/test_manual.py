@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,13 @@ def test_the_commands_run(page, tmp_path, monkeypatch):
         shutil.copy(sample_path(name), tmp_path)
     for command in COMMANDS[page]:
         assert main(shlex.split(command, comments=True)) == 0, command
+
+
+def test_the_commands_mean_the_same_to_cmd_exe():
+    """It knows neither single quotes nor comments, and other shells read $ and ` in double quotes."""
+    for command in chain(*COMMANDS.values()):
+        assert not re.search(r"['#\\|&<>^]", re.sub(r'"[^"]*"', "", command)), command
+        assert not re.search(r"[$`%]|![^=]", command), command
 
 
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys):

@@ -23,6 +23,7 @@ COMMANDS = {
     "predict": "answer for the rows of a file with a saved model",
     "optimise": "find the inputs that give the highest, lowest or a wanted answer",
     "export": "write a saved model in another format",
+    "desktop": "add the menu entry and the file types on Linux",
 }
 INPUTS = ("model", "network", "file", "test")
 """The arguments that name a file to read."""
@@ -100,6 +101,10 @@ def _command(name: str) -> _Command:
             from mlpgui.cli import export
 
             return export
+        case "desktop":
+            from mlpgui.cli import desktop
+
+            return desktop
     raise KeyError(name)
 
 

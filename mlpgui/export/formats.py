@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from mlpgui.bundled import why_no_torch
 from mlpgui.errors import Progress, UserError, unwatched
 from mlpgui.export import overwriting
 from mlpgui.export.torch_code import torch_code
@@ -22,8 +23,16 @@ class Format:
     most_weights: int = MOST_WEIGHTS
     beyond_limit: str = ""
 
+    @property
+    def absence(self) -> str:
+        """Why no model can be written in this format here, if none can."""
+        cause = why_no_torch() if self.suffix == ".pt" else ""
+        return cause and f"A .pt file needs torch, and {cause}. Choose .onnx or .npz."
+
     def obstacle(self, model: Model) -> str | None:
-        """Why the model does not fit this format, if it does not."""
+        """Why the model cannot be written in this format, if it cannot."""
+        if self.absence:
+            return self.absence
         if model.network.length > self.most_weights:
             reason = (
                 f"it has {model.network.length:,} weights, and beyond {self.most_weights:,} "
@@ -110,7 +119,8 @@ def check_export_destination(
     path: Path, sources: Iterable[Path] = (), *, force: bool = False
 ) -> None:
     overwriting.check_destination(path, objection_to_export(path, sources), force=force)
-    format_of(path)
+    if absence := format_of(path).absence:
+        raise UserError(absence)
 
 
 def export(

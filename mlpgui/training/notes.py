@@ -24,6 +24,11 @@ def by_marquardt() -> Note:
 
 
 @KINDS.add
+def no_torch(cause: str) -> Note:
+    return Note(f"The torch engine is absent, as {cause}. The compiled engine trained on the CPU.")
+
+
+@KINDS.add
 def no_gpu() -> Note:
     return Note(f"No CUDA GPU was found. {_ON_CPU}")
 

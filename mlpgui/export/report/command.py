@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -131,6 +132,8 @@ def _line(start: list[str], flags: Iterable[Flag]) -> str:
 
 
 def _quoted(word: str) -> str:
-    """Double quotes work on Windows too, but other shells look inside them for these marks."""
+    """cmd.exe knows only double quotes, and other shells look inside them for these marks."""
     safe = shlex.quote(word)
+    if sys.platform == "win32" and safe != word:
+        return '"{}"'.format(word.replace('"', '\\"'))
     return safe if safe == word or re.search(r'["$`\\!]', word) else f'"{word}"'

@@ -1,5 +1,6 @@
 """Starts the application: its settings for Qt and for Python, then the window."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -8,12 +9,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import (
+    QObject,
+    QSettings,
+    QStandardPaths,
+    QTimer,
+    QtMsgType,
+    qInstallMessageHandler,
+)
 from PySide6.QtWidgets import QApplication
 
 from mlpgui.bundled import VERSION
 from mlpgui.errors import UserError
-from mlpgui.gui.kit.theme import theme
+from mlpgui.gui.kit.theme import icon, theme
 from mlpgui.gui.shell.frame import Frame
 from mlpgui.gui.shell.menus import Menus
 
@@ -64,7 +72,20 @@ def make_application() -> QApplication:
         Collector(app)
         theme.choose(str(QSettings().value("theme", "system")))
         app.styleHints().colorSchemeChanged.connect(lambda: theme.choose(theme.choice))
+        _claim_icon(app)
     return app
+
+
+def _claim_icon(app: QApplication) -> None:
+    """The Dock and the taskbars would show Python's."""
+    app.setWindowIcon(icon("app"))
+    # Wayland takes the icon from the entry that `mlpgui desktop` writes.
+    applications = QStandardPaths.StandardLocation.ApplicationsLocation
+    if QStandardPaths.locate(applications, "mlpgui.desktop"):
+        app.setDesktopFileName("mlpgui")
+    # The installer's program has the icon itself, and an id would part it from its shortcut.
+    if sys.platform == "win32" and Path(sys.executable).stem.startswith("python"):
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("mlpgui.mlpgui")
 
 
 @contextmanager

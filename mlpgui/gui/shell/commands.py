@@ -1,10 +1,13 @@
 """Every command of the menus and the toolbar, as one table."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication
 
 from mlpgui.errors import UserError
 from mlpgui.gui.panels.data.reloading import open_file, reload_or_find
@@ -15,6 +18,8 @@ from mlpgui.gui.shell.tabs import LOWER_TABS, UPPER_TABS
 from mlpgui.training.weka.options import format_options, parse_options
 
 Standard = QKeySequence.StandardKey
+Role = QAction.MenuRole
+MAC = sys.platform == "darwin"
 
 
 class Command(NamedTuple):
@@ -26,6 +31,7 @@ class Command(NamedTuple):
     run: Callable[[], object]
     shortcut: str | Standard = ""
     enabled: Callable[[], object] = lambda: True
+    role: Role = Role.NoRole
 
 
 def command_table(window: Frame) -> dict[str, list[Command | str | None]]:
@@ -92,7 +98,7 @@ def command_table(window: Frame) -> dict[str, list[Command | str | None]]:
                 "Paste rows",
                 "Start from rows copied from a spreadsheet, or predict for them.",
                 window.paste,
-                Standard.Paste,
+                "" if MAC else Standard.Paste,
             ),
             None,
             Command(
@@ -136,7 +142,7 @@ def command_table(window: Frame) -> dict[str, list[Command | str | None]]:
                 has_network,
             ),
             None,
-            Command("quit", "Quit", "Close mlpgui.", window.close, "Ctrl+Q"),
+            Command("quit", "Quit", "Close mlpgui.", window.close, "Ctrl+Q", role=Role.QuitRole),
         ],
         "&Edit": [
             Command(
@@ -155,6 +161,7 @@ def command_table(window: Frame) -> dict[str, list[Command | str | None]]:
                 Standard.Redo,
                 lambda: document.redo_steps,
             ),
+            *(_clipboard_commands(window) if MAC else ()),
             None,
             Command(
                 "copy_diagram",
@@ -256,7 +263,41 @@ def command_table(window: Frame) -> dict[str, list[Command | str | None]]:
             Command("manual", "Manual", "Read the manual.", window.show_manual, "F1"),
             "lessons",
             Command(
-                "about", "About mlpgui", "The version and the credits.", partial(show_about, window)
+                "about",
+                "About mlpgui",
+                "The version and the credits.",
+                partial(show_about, window),
+                role=Role.AboutRole,
             ),
         ],
     }
+
+
+def _clipboard_commands(window: Frame) -> list[Command | None]:
+    """A Mac's own dialogs get these keys only through menu items, which Qt knows by their titles."""
+
+    def paste() -> None:
+        if not _press(Standard.Paste) and window.isActiveWindow():
+            window.paste()
+
+    def command(title: str, keys: Standard, run: Callable[[], object] | None = None) -> Command:
+        key, run = f"edit_{keys.name.lower()}", run or partial(_press, keys)
+        return Command(key, title, title, run, keys, role=Role.TextHeuristicRole)
+
+    return [
+        None,
+        command("Cut", Standard.Cut),
+        command("Copy", Standard.Copy),
+        command("Paste", Standard.Paste, paste),
+        command("Select All", Standard.SelectAll),
+    ]
+
+
+def _press(keys: Standard) -> bool:
+    """Passes the keys on to the widget that has the focus, and says whether it used them."""
+    if (widget := QApplication.focusWidget()) is None:
+        return False
+    chord = QKeySequence(keys)[0]  # type: ignore[index]
+    event = QKeyEvent(QEvent.Type.KeyPress, chord.key(), chord.keyboardModifiers())
+    # Sent through the application, the keys would trigger their menu item again.
+    return widget.event(event) and event.isAccepted()

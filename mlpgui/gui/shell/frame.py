@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget
 from mlpgui.evaluation.advice import Finding
 from mlpgui.experiment.run import Run
 from mlpgui.gui.kit.pictures import Picture
-from mlpgui.gui.kit.theme import icon
 from mlpgui.gui.panels.design.pane import DesignPane
 from mlpgui.gui.panels.network.pane import NetworkPane
 from mlpgui.gui.panels.results.score_line import ScoreLine
@@ -48,7 +47,6 @@ class Frame(QMainWindow):
         self._arrange()
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
-        self.setWindowIcon(icon("app"))
         self._painted = False
         self._finding: Message | None = None
         self._manual: Manual | None = None

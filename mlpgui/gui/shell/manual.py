@@ -46,6 +46,7 @@ PAGES = (
     "exports",
     "model-file",
     "projects",
+    "installing",
     "command-line",
     "python",
     "performance",

@@ -29,7 +29,6 @@ PACES = (60.0, 15.0, DEFAULT_PACE, 1.0, 0.0)
 MOST_SHAPES = 12
 ICONS = ("open", "step", "stop", "reset", "export")
 THEMES = {"system": "Like the system", "light": "Light", "dark": "Dark"}
-ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
 class Menus(QObject):
@@ -74,7 +73,7 @@ class Menus(QObject):
             action.setShortcuts(command.shortcut)
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(tip(command.explanation + (f" ({keys})" if keys else "")))
-        action.setMenuRole(ROLES.get(command.key, QAction.MenuRole.NoRole))
+        action.setMenuRole(command.role)
         action.triggered.connect(lambda: self._run(command))
         self.actions[command.key] = action
         self._commands.append(command)

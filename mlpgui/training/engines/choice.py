@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from mlpgui.bundled import why_no_torch
 from mlpgui.network.model import Model
 from mlpgui.notes import Note
 from mlpgui.training.engines.base import Engine, Examples, GradientEngine, StepRule
+from mlpgui.training.notes import no_torch
 from mlpgui.training.settings import Settings
 from mlpgui.training.settings.optimisers import UpdateRule
 
@@ -67,7 +69,10 @@ def _gradient_engine(
         settings.device == "auto" and large and _has_gpu_driver()
     )
     notes: tuple[Note, ...] = ()
-    if settings.engine != "compiled" and wants_gpu:
+    wants_torch = settings.engine == "torch" or (settings.engine == "auto" and wants_gpu)
+    if wants_torch and (cause := why_no_torch()):
+        wants_torch, notes = False, (no_torch(cause),)
+    if wants_torch and wants_gpu:
         from mlpgui.training.engines.torch_engine.engine import NoGpu, TorchEngine
 
         try:
@@ -76,7 +81,7 @@ def _gradient_engine(
             if settings.device == "cuda" or not error.absent:
                 notes = (error.note,)
     engine: GradientEngine
-    if settings.engine == "torch":
+    if wants_torch and settings.engine == "torch":
         from mlpgui.training.engines.torch_engine.engine import TorchEngine
 
         engine = TorchEngine(network, weights, examples, rule, "cpu")

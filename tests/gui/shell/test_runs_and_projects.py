@@ -53,6 +53,9 @@ def test_runs_are_restored_named_overlaid_sorted_copied_and_deleted(app, tree):
     assert len(app.document.runs) == 1
     app.click("Bring back")
     assert {run.id for run in app.document.runs} == {first.id, second.id}
+    click_run(tree, 0)
+    QTest.keyClick(tree, Qt.Key.Key_Backspace)
+    assert len(app.document.runs) == 1
 
 
 def test_five_seeds(app, tree):

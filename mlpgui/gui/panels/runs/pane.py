@@ -27,10 +27,12 @@ class RunsPane(Pane):
         tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         tree.customContextMenuRequested.connect(self._show_menu)
         tree.itemSelectionChanged.connect(self._follow_choice)
+        tree.copy_wanted.connect(self.copy_table)
         tree.itemChanged.connect(self._edited)
         for keys, action in (
             (QKeySequence(QKeySequence.StandardKey.Delete), lambda: self._delete(self._chosen())),
-            (QKeySequence(QKeySequence.StandardKey.Copy), self.copy_table),
+            # A Mac's key for deleting.
+            (QKeySequence("Backspace"), lambda: self._delete(self._chosen())),
             (QKeySequence("F2"), lambda: tree.rename(tree.currentItem())),
             (QKeySequence("Return"), lambda: self._restore(tree.runs_under(tree.currentItem()))),
         ):

@@ -5,8 +5,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QIcon, QMouseEvent, QPixmap
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QHelpEvent,
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPixmap,
+)
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -56,6 +65,8 @@ class _Names(QStyledItemDelegate):
 
 
 class RunTree(QTreeWidget):
+    copy_wanted = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setUniformRowHeights(True)
@@ -123,6 +134,12 @@ class RunTree(QTreeWidget):
             return [item.run]
         children = (item.child(at) for at in range(item.childCount())) if item else ()
         return [run for child in children for run in self.runs_under(child)]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy_wanted.emit()
+        else:
+            super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Only a left click on a run's name or score chooses it, so that ticking brings up nothing."""

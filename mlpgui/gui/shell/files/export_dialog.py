@@ -63,7 +63,8 @@ class ExportDialog(QDialog):
         strong.setBold(True)
         for kind in FORMATS:
             fits = model is None or kind.obstacle(model) is None
-            purpose = kind.purpose if fits else "This network is too large for it."
+            why_not = "It needs torch." if kind.absence else "This network is too large for it."
+            purpose = kind.purpose if fits else why_not
             item = QTreeWidgetItem(formats, [kind.title, kind.suffix, purpose])
             item.setFont(0, strong)
             for at in (1,) if fits else (0, 1, 2):
