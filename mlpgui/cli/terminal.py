@@ -24,7 +24,7 @@ def note(lines: Iterable[str | Note]) -> None:
 def aligned(columns: Sequence["TextColumn"]) -> list[str]:
     """A table's lines, without its empty columns."""
 
-    def padded(column: TextColumn) -> list[str]:
+    def padded(column: "TextColumn") -> list[str]:
         cells = [column.title, *column.texts]
         width, pad = max(map(len, cells)), str.ljust if column.values is None else str.rjust
         return [pad(cell, width) for cell in cells]
