@@ -75,6 +75,8 @@ class Banners(QObject):
     def _place(self) -> None:
         halves = self._halves
         place, foot = (halves, halves.foot) if halves.isVisible() else (self._welcome, 0)
+        if not place.isVisible():
+            return
         corner = place.mapTo(self._window, QPoint(INSET, place.height() - foot))
         width, bottom = place.width() - 2 * INSET, corner.y()
         for banner in self._banners:
