@@ -99,6 +99,15 @@ def test_a_project_comes_back_whole_and_its_run_carries_on_exactly(tmp_path, cha
     np.testing.assert_array_equal(finished(run), Trainer(original.recipe).run().model.weights)
 
 
+def test_a_document_written_in_parts_is_the_same_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(project_file, "CHUNK_ITEMS", 2)
+    save_project(example_project(), tmp_path / "work.mlpgui")
+    with zipfile.ZipFile(tmp_path / "work.mlpgui") as archive:
+        text = archive.read(project_file.DOCUMENT).decode()
+    assert text == json.dumps(json.loads(text))
+    assert len(load_project(tmp_path / "work.mlpgui").design.data.table.columns) == 3
+
+
 def test_format_version_1_opens():
     project = load_project(VERSION_1)
     run, table = project.shown, project.design.data.table

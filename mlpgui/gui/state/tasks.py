@@ -10,6 +10,7 @@ from mlpgui.errors import Cancelled, Progress, UserError, unwatched
 
 Result = TypeVar("Result")
 POLL_MILLISECONDS = 15
+LONGEST_HOLD_SECONDS = 0.3
 
 
 class Worker:
@@ -29,6 +30,11 @@ class Worker:
 
 
 class Task(Worker):
+    """It holds back until it is `released`, so that the window first finishes what it is doing.
+
+    Python code on two threads shares one interpreter, and would make that pause twice as long.
+    """
+
     def __init__(
         self,
         key: str,
@@ -40,7 +46,13 @@ class Task(Worker):
         self.key, self.title, self.done, self.abandoned = key, title, done, abandoned
         self.share = 0.0
         self.cancelled = False
-        super().__init__(key, lambda: work(self._report))
+        self.released = threading.Event()
+
+        def work_when_released() -> Any:
+            self.released.wait(LONGEST_HOLD_SECONDS)
+            return work(self._report)
+
+        super().__init__(key, work_when_released)
 
     def _report(self, share: float) -> None:
         self.share = share
@@ -77,6 +89,7 @@ class Tasks(QObject):
             return
         self.drop(key)
         self._tasks.append(Task(key, title, work, done, abandoned))
+        QTimer.singleShot(0, self, self._release)
         self._timer.start()
         self.progressed.emit()
 
@@ -117,6 +130,7 @@ class Tasks(QObject):
     def finish(self, key: str) -> None:
         """Wait for a task that must not be lost, such as a save before closing."""
         if task := self.running(key):
+            self._release()
             task.thread.join()
             self._poll()
 
@@ -125,9 +139,14 @@ class Tasks(QObject):
         self._timer.stop()
         for task in self._tasks:
             task.cancelled = True
+        self._release()
         for task in self._tasks:
             task.thread.join()
         self._tasks.clear()
+
+    def _release(self) -> None:
+        for task in self._tasks:
+            task.released.set()
 
     def _poll(self) -> None:
         while task := next((task for task in self._tasks if not task.thread.is_alive()), None):

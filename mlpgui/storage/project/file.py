@@ -22,6 +22,8 @@ from mlpgui.storage.validation import validated
 DOCUMENT = "project.json"
 MOST_BYTES, MOST_DOCUMENT_BYTES = 4_000_000_000, 500_000_000
 CHUNK_BYTES, SHARED_BYTES = 1 << 22, 1 << 16
+MODEL_DEPTH, CHUNK_ITEMS = 5, 1000
+"""How deep in the document a model's list of inputs lies, and how many are written at once."""
 
 
 def save_project(project: Project, path: Path, progress: Progress = unwatched) -> None:
@@ -36,8 +38,7 @@ def save_project(project: Project, path: Path, progress: Progress = unwatched) -
         return {"file": name, "type": array.dtype.newbyteorder("<").str, "shape": array.shape}
 
     document = msgspec.to_builtins(describe_project(project, path.parent), enc_hook=keep)
-    # The standard library writes the NaN that a loss may be.
-    text = json.dumps(document).encode()
+    text = _json(document, MODEL_DEPTH).encode()
     total, written = len(text) + sum(array.nbytes for _, array in arrays.values()), 0
     if total > MOST_BYTES or len(text) > MOST_DOCUMENT_BYTES:
         raise UserError(
@@ -56,6 +57,20 @@ def save_project(project: Project, path: Path, progress: Progress = unwatched) -
                 for start in range(0, len(raw), CHUNK_BYTES):
                     written += member.write(raw[start : start + CHUNK_BYTES].data)
                     progress(written / total)
+
+
+def _json(value: Any, depth: int) -> str:
+    """Written part by part down to a `depth`, as one long call would stop every other thread."""
+    # The standard library writes the NaN that a loss may be.
+    if depth and isinstance(value, dict):
+        pairs = (f"{json.dumps(key)}: {_json(part, depth - 1)}" for key, part in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if not isinstance(value, list | tuple):
+        return json.dumps(value)
+    if depth and len(value) <= CHUNK_ITEMS:
+        return "[" + ", ".join(_json(part, depth - 1) for part in value) + "]"
+    starts = range(0, len(value), CHUNK_ITEMS)
+    return "[" + ", ".join(json.dumps(value[at : at + CHUNK_ITEMS])[1:-1] for at in starts) + "]"
 
 
 def load_project(path: Path, progress: Progress = unwatched) -> Project:

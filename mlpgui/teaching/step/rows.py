@@ -78,11 +78,15 @@ def write_values(sources: Sequence[Input], values: Sequence[float], decimal: str
     """With commas between them, or semicolons where the decimal mark is a comma."""
     separator, texts = _separator(decimal), []
     for source, value in zip(sources, values, strict=True):
-        cell = io.StringIO()
-        writer = csv.writer(cell, delimiter=separator, lineterminator="")
-        writer.writerow([cell_text(source, value, decimal)])
-        texts.append(cell.getvalue())
+        text = cell_text(source, value, decimal)
+        texts.append(_quoted(text, separator) if source.kind == "nominal" else text)
     return f"{separator} ".join(texts)
+
+
+def _quoted(label: str, separator: str) -> str:
+    cell = io.StringIO()
+    csv.writer(cell, delimiter=separator, lineterminator="").writerow([label])
+    return cell.getvalue()
 
 
 def read_values(sources: Sequence[Input], text: str, decimal: str = ".") -> tuple[float, ...]:

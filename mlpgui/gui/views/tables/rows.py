@@ -211,6 +211,7 @@ class RowTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setMinimumHeight(header.sizeHint().height() + 30)
         self.rows.modelReset.connect(self._fit_columns)
+        self.rows.modelReset.connect(self._fit_dates)
 
     @property
     def block(self) -> tuple[range, range]:
@@ -306,6 +307,9 @@ class RowTable(QTableView):
         width = max(self._narrowest * letter, min(WIDEST * letter, share))
         if width != self.header.defaultSectionSize():
             self.header.setDefaultSectionSize(width)
+            self._fit_dates()
+
+    def _fit_dates(self) -> None:
         for at, column in enumerate(self.rows.columns):
             if column.kind == "date" and len(column.values):
                 needed = self.fontMetrics().horizontalAdvance(column.text(0)) + 3 * PAD
