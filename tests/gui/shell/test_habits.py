@@ -31,8 +31,16 @@ def test_tab_follows_the_layout_through_panes_built_later(trained):
         visited.append(QApplication.focusWidget().accessibleName())
     expected = [
         *("Hidden layers", "Preset", "More settings", "Epochs", "Learning rate"),
-        *("Views of the network and the data", "Row", "Network diagram", "Confusion matrix"),
-        *("Details", "Copy summary", "Views of the run", "Runs", "Open", "Lessons", "Target"),
+        *("Views of the network and the data", "Row", "Network diagram", "Details"),
+        *(
+            "Confusion matrix",
+            "Copy summary",
+            "Views of the run",
+            "Runs",
+            "Open",
+            "Lessons",
+            "Target",
+        ),
     ]
     assert [name for name in dict.fromkeys(visited) if name in expected] == expected
 

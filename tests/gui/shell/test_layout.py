@@ -79,6 +79,27 @@ def test_the_picked_tab_gets_room_and_no_tab_moves(small, tmp_path):
     assert loss.isVisible() and plot.isVisible() and list(map(place, controls)) == before
 
 
+def test_choosing_details_leaves_the_choice_in_its_place(small):
+    small.submenu("samples", "Moons")
+    small.train()
+    choice = small.tab("results").view
+    small.settle()
+    before = place(choice)
+    for at in range(choice.count()):
+        small.choose("Details", choice.itemText(at))
+        assert place(choice) == before
+
+
+def test_a_selected_units_plots_do_not_overlap(small):
+    small.sample("digits")
+    small.train()
+    small.document.select([Unit(1, 0)])
+    small.settle()
+    unit = small.window.side.inspector.unit
+    assert unit.tile.geometry().bottom() < unit.curve.y()
+    assert unit.curve.geometry().bottom() < unit.spread_title.y()
+
+
 def test_a_dragged_line_sets_the_usual_shares(app):
     app.sample()
     handle, lower = app.window.halves.handle(1), app.window.lower_tabs

@@ -23,7 +23,9 @@ class AllRunsPage(ResultsPage):
         self.listing = Listing("All runs")
         self.listing.chosen_changed.connect(self._rows_chosen)
         hint = Elided("muted")
-        hint.setText("Ctrl-click two runs to test which is better.")
+        hint.setText(
+            "Ctrl-click two runs to test which is better.", "Ctrl-click two runs to compare."
+        )
         copy = copy_button(self.listing)
         bar = row(label("Measure"), self.measure, hint, copy, spacing=8)
         bar.setStretch(2, 1)

@@ -89,7 +89,7 @@ class TableEditor(QWidget):
             hint = "The rows have weights, so they cannot be edited here."
         else:
             hint = f"Only tables of up to {MAX_EDITED_CELLS:,} cells can be edited here."
-        self.hint.setText(hint)
+        self.hint.setText(hint, *(["Double-click to change."] if rows.editable else []))
         self._buttons[0].setVisible(self._is_as_written)
         self._buttons[1].setVisible(rows.editable)
 

@@ -114,14 +114,14 @@ class ResultsPane(Pane):
             self._save,
         )
         self._controls = column(self.view, self.target, STRETCH, self.copy, self.save)
-        self._body = row(self._stack, self._controls, spacing=10)
+        details = column(self.headline, self._stack)
+        details.setStretch(1, 1)
+        self._body = row(details, self._controls, margin=MARGIN, spacing=10)
         self._body.setStretch(0, 1)
-        page_layout = column(self.headline, self._body, margin=MARGIN)
-        page_layout.setStretch(1, 1)
         self._empty = placeholder("")
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._empty)
-        self._pages.addWidget(holding(page_layout))
+        self._pages.addWidget(holding(self._body))
         self._evaluation: Evaluation | None = None
         self.follow(self._refresh, self.document.scored)
 
@@ -182,7 +182,8 @@ class ResultsPane(Pane):
         plots = (
             max(self.matrix.needed_height(), CURVE_LINES * line) if classes else FIT_LINES * line
         )
-        self.need(self.headline.heightForWidth(self.width() - 2 * MARGIN) + plots + 3 * MARGIN)
+        beside = self.view.sizeHint().width() + 3 * MARGIN
+        self.need(self.headline.heightForWidth(self.width() - beside) + plots + 3 * MARGIN)
 
     def _turn_page(self) -> None:
         if columns := self._tables.get(self.view.value):

@@ -10,7 +10,7 @@ from mlpgui.data.table import Floats
 from mlpgui.evaluation.advice.units import idle_units
 from mlpgui.gui.kit.text import editable, number, tip
 from mlpgui.gui.kit.theme import theme
-from mlpgui.gui.kit.widgets import Choice, Elided, column, label, row, say
+from mlpgui.gui.kit.widgets import Choice, Elided, column, holding, label, row, say
 from mlpgui.gui.panels.network.edits import NetworkEdits
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
@@ -120,7 +120,8 @@ class UnitInspector(Pane):
             self.curve,
             self.spread_title,
             self.spread,
-            self.table,
+            # On its own, its least height would not count, and the plots would overlap.
+            holding(column(self.table)),
             spacing=5,
         )
         layout.setStretch(7, 1)

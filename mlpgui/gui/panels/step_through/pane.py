@@ -105,10 +105,11 @@ class StepThroughPane(Pane):
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         split.addWidget(self.diagram)
         self.curve = ActivationCurve()
-        self.curve.setFixedSize(
-            36 * self.fontMetrics().averageCharWidth(), 11 * self.fontMetrics().height()
-        )
-        beside = holding(column(self.curve, STRETCH, margin=10))
+        self.curve.setFixedWidth(36 * self.fontMetrics().averageCharWidth())
+        self.curve.setMinimumHeight(5 * self.fontMetrics().height())
+        self.curve.setMaximumHeight(11 * self.fontMetrics().height())
+        beside = holding(above := column(self.curve, STRETCH, margin=10))
+        above.setStretch(0, 99)
         beside.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         self._beside = beside
         page = row(self.working, beside, spacing=0)

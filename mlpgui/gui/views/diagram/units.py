@@ -12,6 +12,8 @@ from mlpgui.gui.views.diagram.scene import Marks, Overlay, UnitMaps
 from mlpgui.gui.views.diagram.shades import heat_image, levels, shade
 from mlpgui.network.edits import Unit
 
+SMALLEST_PICTURE = 7
+"""The least radius of a unit that is drawn as its map."""
 FILL_STRENGTH = 0.6
 """Fills stay pale enough for the number inside to be read."""
 
@@ -69,7 +71,7 @@ def paint_units(
         ):
             at, centre = unit.number, QPointF(layout.xs[layer], y)
             dimmed = overlay.focus is not None and unit not in overlay.focus
-            if pictures and at in pictures and radius >= 7:
+            if pictures and at in pictures and radius >= SMALLEST_PICTURE:
                 _paint_picture(painter, centre, radius, pictures[at])
             else:
                 _paint_circle(

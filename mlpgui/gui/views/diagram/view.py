@@ -34,6 +34,7 @@ LEGEND_CHARACTERS = 80
 """In a narrower view the legend takes two lines."""
 LATER_MILLISECONDS = 14
 CLICK_SLACK = 4
+BIASES = "Units show their biases."
 
 
 class DiagramView(QWidget):
@@ -296,11 +297,13 @@ class DiagramView(QWidget):
         influence, importance = self._excerpt.influence, self._importance()
         links.paint_links(painter, layout, body, model.weights, scale, self.overlay, influence)
         maps, picture = self.maps, None if len(layout.units[0]) else self._rows.pixels
-        circles = "Squares show outputs." if maps else "Units show their biases."
+        circles = "Squares show outputs." if maps else BIASES
         if picture:
             pixels.paint_picture(painter, layout, picture, importance)
             maps = {1: pixels.weight_tiles(model, picture.units, layout.units[1])}
             circles = "Squares show pixel weights."
+        if maps and layout.radii[1] < units.SMALLEST_PICTURE:
+            circles = BIASES
         links.paint_marked_links(painter, layout, model.weights, scale, marks)
         units.paint_units(
             painter, layout, body, model.weights, scale, self.overlay, maps, self._cut_off
