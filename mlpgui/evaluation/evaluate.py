@@ -166,6 +166,8 @@ def evaluate_recipe(
     """
     problem = recipe.problem
     shares = [0.0] * max(1, test_plan.fits)
+    cores = workers or usable_cores()
+    at_once = min(cores, room_for_fits(recipe), len(shares))
 
     def fit(numbered: tuple[int, Split]) -> Fit:
         fold, split = numbered
@@ -176,10 +178,11 @@ def evaluate_recipe(
 
         before_fold(fold)
         watch = show_curve and (show_curve if fold == 0 else lambda _losses: None)
-        return fit_fold(recipe, split, report, table=test_plan.test_table, watch=watch)[1]
+        return fit_fold(
+            recipe, split, report, table=test_plan.test_table, watch=watch, cores=cores // at_once
+        )[1]
 
-    workers = min(workers or usable_cores(), room_for_fits(recipe), len(shares))
-    fits = in_parallel(fit, enumerate(test_plan.splits(problem)), workers)
+    fits = in_parallel(fit, enumerate(test_plan.splits(problem)), at_once)
     curve = _mean_curve([fit.losses for fit in fits]) if show_curve else None
     return replace(evaluation_of_fits(fits, problem, test_plan), curve=curve)
 

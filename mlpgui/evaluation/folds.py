@@ -29,10 +29,13 @@ def fit_fold(
     *,
     table: Table | None = None,
     watch: Callable[[Series], None] | None = None,
+    cores: int = 1,
 ) -> tuple[Model, Fit]:
     """The test rows are those of `table`, if there is one. `watch` gets their loss as it grows."""
     problem, watched = recipe.problem, split.test if watch else None
-    trainer = Trainer(recipe, split.train, watched=watched, progress=lambda _: progress(0))
+    trainer = Trainer(
+        recipe, split.train, watched=watched, cores=cores, progress=lambda _: progress(0)
+    )
 
     def report(share: float) -> None:
         if watch:

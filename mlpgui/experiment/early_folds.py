@@ -11,14 +11,21 @@ from mlpgui.evaluation.plans import TestPlan
 from mlpgui.training.recipe import Recipe
 from mlpgui.training.series import Series
 
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.02
 
 
 class EarlyFolds:
-    """The first fold starts at once, and the others when `cores_are_free`."""
+    """The first fold works whenever `a_core_is_free`, and the others start when `cores_are_free`."""
 
-    def __init__(self, recipe: Recipe, plan: TestPlan, cores_are_free: Callable[[], bool]) -> None:
-        self.recipe, self._cores_are_free = recipe, cores_are_free
+    def __init__(
+        self,
+        recipe: Recipe,
+        plan: TestPlan,
+        a_core_is_free: Callable[[], bool],
+        cores_are_free: Callable[[], bool],
+    ) -> None:
+        self.recipe = recipe
+        self._a_core_is_free, self._cores_are_free = a_core_is_free, cores_are_free
         self.curve: Series | None = None
         self._share, self._cancelled = 0.0, False
         self._thread = ThreadPoolExecutor(1, "mlpgui-folds", give_way)
@@ -45,13 +52,16 @@ class EarlyFolds:
 
     def _report(self, share: float) -> None:
         self._share = share
-        if self._cancelled:
-            raise Cancelled
+        self._wait_until(self._a_core_is_free)
 
     def _hold_back(self, fold: int) -> None:
-        while fold and not self._cores_are_free():
-            self._report(self._share)
+        self._wait_until(self._cores_are_free if fold else self._a_core_is_free)
+
+    def _wait_until(self, free: Callable[[], bool]) -> None:
+        while not (self._cancelled or free()):
             time.sleep(POLL_SECONDS)
+        if self._cancelled:
+            raise Cancelled
 
     def _show(self, losses: Series) -> None:
         self.curve = losses

@@ -23,6 +23,8 @@ from mlpgui.training.trainer import Trainer
 from mlpgui.training.warm_up import WarmUp
 
 State = Literal["preparing", "training", "testing", "comparing", "done"]
+CORES_TO_SPARE_ONE = 6
+"""With so many, the run loses at most a fifth by leaving one to the fold that is watched."""
 
 
 class Execution:
@@ -59,6 +61,8 @@ class Execution:
         self._given, self._baseline, self._history = given, baseline, history
         self._watched, self._warm_up = runner is not None, warm_up
         self._cores = cores or usable_cores()
+        spares_one = self._watched and self._further_fits and self._cores >= CORES_TO_SPARE_ONE
+        self._own_cores = self._cores - 1 if spares_one else self._cores
         self.runner = runner or Runner()
         self.state: State = "preparing"
         self.share = 0.0
@@ -159,7 +163,7 @@ class Execution:
             watched=kept.test if kept else None,
             start=self._run.start,
             resume=self._run.snapshot,
-            cores=self._cores,
+            cores=self._own_cores,
             rewindable=self._history,
             progress=progress,
             interrupted=self.runner.has_commands,
@@ -208,8 +212,13 @@ class Execution:
         if not self._folds or self._folds[-1].recipe.changes != recipe.changes:
             for folds in self._folds:
                 folds.cancel()
-            self._folds.append(EarlyFolds(recipe, self._plan, self._cores_are_free))
+            self._folds.append(
+                EarlyFolds(recipe, self._plan, self._a_core_is_free, self._cores_are_free)
+            )
         return self._folds[-1]
+
+    def _a_core_is_free(self) -> bool:
+        return not self.runner.needs_every_core
 
     def _cores_are_free(self) -> bool:
         return not self.is_training or self.runner.has_time_to_spare

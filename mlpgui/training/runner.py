@@ -12,7 +12,7 @@ from mlpgui.errors import Progress
 from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.trainer import Trainer
 
-PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.03, 0.25
+PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.02, 0.25
 """When training has every core, each frame that is drawn holds it up."""
 PUBLISH_SHARE = 0.02
 """The most of its time that training spends on copying weights for the watcher."""
@@ -30,6 +30,7 @@ class Runner:
         self.paced_seconds_left = 0.0
         self._last_rest = -math.inf
         self._pace = pace
+        self._crowds = False
         self._step_until = 0
         self._over = threading.Event()
         self._commands: queue.SimpleQueue[Callable[[Trainer], object]] = queue.SimpleQueue()
@@ -41,6 +42,11 @@ class Runner:
     def has_time_to_spare(self) -> bool:
         """Whether the pace, and not the processor, is what holds the run back."""
         return time.perf_counter() - self._last_rest < RESTED_SECONDS
+
+    @property
+    def needs_every_core(self) -> bool:
+        """Whether anything else that ran now would hold up the run."""
+        return self._crowds and not (self.paused or self.has_time_to_spare or self._over.is_set())
 
     def pause(self) -> None:
         self.paused = True
@@ -87,6 +93,7 @@ class Runner:
     ) -> None:
         """Until the run has ended."""
         self._first_epoch = trainer.state.epoch
+        self._crowds = trainer.threads >= usable_cores()
         self._expected_end = self._rehearse(trainer) if self._pace else trainer.state.last_epoch
         self._restart_clock(trainer)
         shown, next_publication = -1, 0.0
@@ -99,8 +106,7 @@ class Runner:
             due = now >= next_publication if allowed >= 1 else self.paused or shown != moment
             if publish and due and not self.has_commands() and not trainer.finished:
                 publish(trainer.snapshot())
-                crowded = trainer.threads >= usable_cores() and not self.has_time_to_spare
-                least = CROWDED_PUBLISH_SECONDS if crowded else PUBLISH_SECONDS
+                least = CROWDED_PUBLISH_SECONDS if self.needs_every_core else PUBLISH_SECONDS
                 shown = moment
                 next_publication = now + max(least, (time.perf_counter() - now) / PUBLISH_SHARE)
             if allowed >= 1 and not self.has_commands():

@@ -23,9 +23,10 @@ from mlpgui.training.settings.resolving import resolve
 from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.state import TrainingState
 
-SLICE_SECONDS = 0.01
+SLICE_SECONDS = 0.025
+"""Between two slices, training may have to wait until the window has drawn a frame."""
 FIRST_SLICE_WORK = 2_000_000
-MOST_SLICE_EPOCHS = 2048
+YOUNG_SLICE_EPOCHS, MOST_SLICE_EPOCHS = 2048, 1 << 15
 MOST_LOSSES = 16384
 MOST_FRAMES, FRAME_BYTES, FEWEST_FRAMES = 256, 32 << 20, 2
 MEASURED_ROWS = 2000
@@ -129,7 +130,8 @@ class Trainer:
             return
         next_change = [c.epoch for c in self._waiting[:1] if c.setting != "continue"]
         horizon = max(1, min([state.last_epoch, *next_change]) - state.epoch)
-        count = min(most_epochs, horizon, MOST_SLICE_EPOCHS, self._budget // self._rows + 1)
+        most_epochs = min(most_epochs, MOST_SLICE_EPOCHS, YOUNG_SLICE_EPOCHS + state.epoch // 8)
+        count = min(most_epochs, horizon, self._budget // self._rows + 1)
         position = engine.position
         losses = engine.advance(
             state.rates(self.settings, count), self.settings.momentum, self._budget

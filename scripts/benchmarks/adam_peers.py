@@ -8,13 +8,33 @@ that the window uses, with its history, and alone also measures a tenth as many 
 
 import itertools
 import sys
+import tempfile
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
-from measuring import CORES, best_of, learnable, learnable_problem
+from measuring import CORES, best_of, learnable, learnable_problem, output
 
 RATE = 1e-3
+FMA_SOURCE = r"""
+#include <stdio.h>
+#include <time.h>
+typedef float vector __attribute__((vector_size(BYTES)));
+volatile vector given, kept;
+
+int main(void) {
+    vector factor = given, sums[12];
+    for (int at = 0; at < 12; at++) sums[at] = given;
+    clock_t start = clock();
+    for (int turn = 0; turn < 10000000; turn++)
+        for (int at = 0; at < 12; at++) sums[at] = sums[at] * factor + factor;
+    double seconds = (double) (clock() - start) / CLOCKS_PER_SEC;
+    for (int at = 0; at < 12; at++) kept = sums[at];
+    printf("%f", seconds / (0.01 * 12 * 2 * BYTES / 4));
+    return 0;
+}
+"""
 
 
 def mlpgui(sizes, batch, rows, epochs, device="cpu"):
@@ -125,12 +145,24 @@ def sgemm(*_job):
     return min(best_of(lambda m=matrix: m @ m) for matrix in both) / (2 * 2048**3 / 1e9)
 
 
+def fma_limit(*_job):
+    """The same by the processor's own limit: fused multiply-adds that wait for nothing."""
+    from mlpgui.training.engines.compiled.target import VECTOR_BYTES
+
+    with tempfile.TemporaryDirectory() as folder:
+        source, program = Path(folder, "fma.c"), Path(folder, "fma")
+        source.write_text(FMA_SOURCE)
+        output("gcc", "-O3", "-march=native", f"-DBYTES={VECTOR_BYTES}", source, "-o", program)
+        return min(float(output(program)) for _ in range(10))
+
+
 CONTESTANTS = {
     "mlpgui": mlpgui,
     "scikit-learn": scikit_learn,
     "torch": torch_loop,
     "JAX": jax_epochs,
     "sgemm": sgemm,
+    "fma": fma_limit,
     "mlpgui-cuda": lambda *job: mlpgui(*job, device="cuda"),
     "torch-cuda": lambda *job: torch_loop(*job, device="cuda"),
 }

@@ -47,8 +47,8 @@ def output(*command, **environment):
     return done.stdout
 
 
-def mlpgui(*words):
-    return output(sys.executable, "-m", "mlpgui", *words)
+def mlpgui(*words, **environment):
+    return output(sys.executable, "-m", "mlpgui", *words, **environment)
 
 
 def learnable(rows, inputs, classes):

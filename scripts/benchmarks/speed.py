@@ -3,6 +3,7 @@
 Usage: python scripts/benchmarks/speed.py [weka] [commands] [adam] [busy] [scale] [cuda]
 
 Needs Linux, Debian's weka and libfann-dev, a JDK, gcc, and `pip install jax scikit-learn`.
+On a processor with AVX-512, MLPGUI_VECTOR_BITS=256 holds mlpgui, and not its peers, to AVX2.
 """
 
 import os
@@ -72,6 +73,11 @@ def commands():
             )
             theirs = best_of(lambda path=path: weka_cross_validation(path), repeats)
             print(f"  {name:18} {ours:6.2f} s   Weka {theirs:6.2f} s, {theirs / ours:.2f}×")
+        with tempfile.TemporaryDirectory() as cache:
+            first = best_of(
+                lambda: mlpgui("train", WEKA_DATA / "iris.arff", MLPGUI_CACHE_DIR=cache), 1
+            )
+        print(f"  The very first run, of Auto on iris, which compiles the kernel: {first:.1f} s")
 
 
 def contest(name, job, cores):
@@ -92,8 +98,10 @@ def adam():
         if (job, cores) == (WIDE, 1):
             products = [a * b for a, b in itertools.pairwise(map(int, job[0].split("-")))]
             rate = (6.2 * sum(products) - 2 * products[0]) * job[2] * job[3] / ours / 1e9
+            sgemm, limit = (1 / contest(name, job, 1) for name in ("sgemm", "fma"))
             print(
-                f"    {rate:.0f} GFLOP/s, {rate * contest('sgemm', job, 1):.0%} of one core's sgemm rate"
+                f"    {rate:.0f} GFLOP/s: {rate / limit:.0%} of one core's limit of {limit:.0f}, "
+                f"and {rate / sgemm:.0%} of sgemm's {sgemm:.0f}"
             )
 
 

@@ -116,3 +116,16 @@ def test_typed_weights_follow_the_scaling():
         before
     )
     assert {feature.scale for feature in after.start_model.encoder.features} == {1.0}
+
+
+def test_the_fold_waits_while_a_wide_network_needs_every_core(monkeypatch):
+    for module in ("experiment.execution", "training.runner"):
+        monkeypatch.setattr(f"mlpgui.{module}.usable_cores", lambda: 2)
+    plan = TestPlan("split", percent=80)
+    run = run_of(blobs(), plan=plan, hidden="300,300", batch_size=64, epochs=10**6)
+    with watched(run) as execution:
+        wait(lambda: execution.snapshot and execution.snapshot.state.epoch > 20)
+        held_back = execution.curve is None
+        execution.runner.pause()
+        wait(lambda: execution.curve)
+    assert held_back

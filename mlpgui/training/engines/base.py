@@ -81,7 +81,7 @@ class Engine(Protocol):
 
     @property
     def threads(self) -> int:
-        """How many cores it keeps busy just now."""
+        """How many cores it can keep busy."""
 
     @property
     def position(self) -> int:

@@ -19,7 +19,8 @@ LARGEST_TILE, VALIDATION_TILE = 256, 32
 TILE_WORK = 1 << 29
 """Weights × rows in a tile, which cannot be interrupted: some tens of milliseconds."""
 WORK_FOR_A_THREAD, MOST_THREADS = 1 << 21, 8
-RECORD_BYTES = 1 << 21
+RECORD_BYTES, MOST_RECORD_BYTES = 1 << 21, 1 << 25
+"""Only a run of many epochs repays touching more memory than the first, for longer slices."""
 ARRAYS = {
     "weights": 0,
     "first": codes.FIRST_MOMENT,
@@ -56,7 +57,8 @@ class CompiledEngine:
         }
         # The weights and moments after each epoch of a slice but its last, which are the live ones.
         length = codes.GRADIENT * space.span
-        self._records = np.empty((RECORD_BYTES // (length * dtype.itemsize), length), dtype)
+        self._records = np.empty((MOST_RECORD_BYTES // (length * dtype.itemsize), length), dtype)
+        self._few_records = RECORD_BYTES // (length * dtype.itemsize)
         self._rates, self._losses = np.empty((2, len(self._records) + 1, 2))
         # The job holds only their addresses.
         self._arrays = {
@@ -108,18 +110,19 @@ class CompiledEngine:
 
     @property
     def description(self) -> Note:
-        return on_cpu("compiled", self.threads)
+        return on_cpu("compiled", self._team.threads)
 
     @property
     def threads(self) -> int:
-        return self._team.threads
+        return self._team.most
 
     @property
     def position(self) -> int:
         return int(self._counts[codes.POSITION])
 
     def advance(self, rates: Floats, momentum: float, budget: int) -> Floats:
-        epochs = min(len(rates), len(self._rates))
+        records = max(self._few_records, int(self._counts[codes.EPOCH]) // 8)
+        epochs = min(len(rates), len(self._rates), records + 1)
         self._rates[:epochs] = rates[:epochs]
         self._job["epochs"], self._job["momentum"] = epochs, momentum
         self._counts[codes.ARRIVALS] = 0

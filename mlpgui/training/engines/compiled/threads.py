@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 LEAST_GAIN = 1.15
-FIRST_WAIT, LONGEST_WAIT = 8, 256
+FIRST_WAIT, LONGEST_WAIT = 4, 128
 TRIAL_TILES, UNLIMITED_TILES = 3, 1 << 30
 """A trial starts with a short slice, as each meeting may wait out another program's turn."""
 
@@ -19,7 +19,7 @@ class ThreadTeam:
 
     def __init__(self, most: int) -> None:
         self.threads = 1
-        self._most = most
+        self.most = most
         self._pool = ThreadPoolExecutor(most - 1, "mlpgui-team") if most > 1 else None
         self._alone = 0.0
         self._together = 0.0
@@ -49,7 +49,7 @@ class ThreadTeam:
             self._alone = max(speed, 0.9 * self._alone)
             self._until_trial -= 1
             if self._until_trial == 0:
-                self.threads, self._together = self._most, 1.1 * LEAST_GAIN * self._alone
+                self.threads, self._together = self.most, 1.1 * LEAST_GAIN * self._alone
                 self.most_tiles = TRIAL_TILES
             return
         self._together += (speed - self._together) / 4
