@@ -5,6 +5,7 @@ Every tile shape adds in the same order, so a result does not depend on how rows
 """
 
 from mlpgui.training.engines.compiled.language.control import apart, loop, pieces, when
+from mlpgui.training.engines.compiled.language.processor import in_register
 from mlpgui.training.engines.compiled.language.simd import (
     lanes,
     load,
@@ -58,9 +59,10 @@ def product(
             for top, height in pieces(rows, min(TALLEST, (REGISTERS - 1) // width - 1)):
                 first, corner = so_far + left + top * so_far_stride, left + top * stride
                 sums = [Variable(load(first, row * so_far_stride, width)) for row in range(height)]
-                for step in loop(start, stop):
+                for done in loop(0, stop - start):
+                    step = start + done
                     right = load(b + left, step * stride, width)
-                    factors = a + step * a_step + top * a_row
+                    factors = in_register(a + top * a_row + step * a_step)
                     for row, running in enumerate(sums):
                         running.set(multiply_add(factors[row * a_row], right, running))
                 with when(scales.exists() & (stop == steps)):

@@ -102,7 +102,9 @@ def apart(body: Callable[Arguments, None]) -> Callable[Arguments, None]:
         module, name = builder().module, body.__name__
         arguments = [x if isinstance(x, Value | Pointer | Record) else Variable(x) for x in given]
         if name not in module.globals:
-            define(module, name, body, arguments).attributes.add("noinline")
+            function = define(module, name, body, arguments)
+            for attribute in ("noinline", "noduplicate"):
+                function.attributes.add(attribute)
         builder().call(module.globals[name], [argument.code for argument in arguments])
 
     return call

@@ -21,6 +21,12 @@ FLUSH_DENORMALS = 0x8040
 NOTHING = ir.VoidType()
 
 
+def in_register(address: Pointer) -> Pointer:
+    """Hides how it moves in a loop, or LLVM would move each address that is counted from it too."""
+    prototype = ir.FunctionType(ADDRESS, [ADDRESS])
+    return address.holding(builder().asm(prototype, "", "=r,0", [address.code], False))
+
+
 def prefetch(address: Pointer) -> None:
     call_llvm("prefetch.p0", NOTHING, address.code, INT32(0), INT32(3), INT32(1))
 
