@@ -148,6 +148,23 @@ def test_one_hot_rows_carry_on_from_where_torch_stopped():
     np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=1e-9)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("batch", [9, 150])
+def test_batches_that_are_mostly_zeros_match_torch(batch, dtype):
+    """Few inputs are on, and the biases keep most units off, so every product skips."""
+    layers = (Layer(150), Layer(171, "relu"), Layer(70, "relu"), Layer(3, "softmax"))
+    network = Network(layers, (Link(0, 1), Link(0, 2), Link(1, 2), Link(1, 3), Link(2, 3)))
+    generator, weights = np.random.default_rng(0), random_weights(network, "he", 0)
+    for layer in (1, 2):
+        network.biases(weights, layer)[:] = -0.3
+    features = generator.normal(size=(320, 150)) * (generator.random((320, 150)) < 0.1)
+    examples = Examples(features.astype(dtype), np.eye(3), np.arange(320) % 3, np.ones(320), 300)
+    job = network, weights, examples, StepRule("cross-entropy", "sgd", batch)
+    ours, theirs, close = CompiledEngine(*job), TorchEngine(*job, "cpu"), 100 * np.finfo(dtype).eps
+    np.testing.assert_allclose(*(run(e, [(0.02, 0.02)]) for e in (ours, theirs)), rtol=close)
+    np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=close)
+
+
 def test_the_engine_computes_what_the_model_does():
     for seed, output in enumerate(ACTIVATIONS):
         network, weights, examples = random_job(seed, output, "mse")

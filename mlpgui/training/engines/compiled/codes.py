@@ -24,6 +24,8 @@ NO_UPDATE, DESCENT, ADAM, RPROP = range(len(UPDATES))
 
 EXTRA_SOURCES = 2
 """Rows that follow the inputs' weights: C and S of online/listing.py."""
+SPARSE_STEPS = 64
+"""Of a sparse product at a time: the bits of a whole number. It reads so many past a row's end."""
 UNITS_AT_ONCE = 96
 """Source units whose gradient is used while it is still in the cache: whole tiles and vectors."""
 

@@ -4,6 +4,8 @@ A BLAS call costs more than a small layer's whole product, and repacks its opera
 Every tile shape adds in the same order, so a result does not depend on how rows are shared out.
 """
 
+from typing import NamedTuple
+
 from mlpgui.training.engines.compiled.language.control import apart, loop, pieces, when
 from mlpgui.training.engines.compiled.language.processor import in_register
 from mlpgui.training.engines.compiled.language.simd import (
@@ -31,45 +33,60 @@ DEEPEST = 256
 """Steps at a time, so that a column of tiles finds its part of b in the nearest cache."""
 
 
-@apart
-def product(
-    out: Pointer,
-    base: Pointer,
-    base_stride: Operand,
-    a: Pointer,
-    a_row: Operand,
-    a_step: Operand,
-    b: Pointer,
-    stride: Value,
-    rows: Value,
-    steps: Value,
-    columns: Value,
-    scales: Pointer,
-) -> None:
+class Product(NamedTuple):
     """out[r, c] = (base[r, c] + Σ over s of a[r * a_row + s * a_step] * b[s, c]) * scales[r, c]
 
     `scales` may be null. `stride` parts its rows, and those of `out` and `b`.
     `columns` is whole vectors.
     """
-    for start in loop(0, steps, DEEPEST):
-        so_far, so_far_stride = either(start > 0, out, base), where(start > 0, stride, base_stride)
-        stop = least(steps, start + DEEPEST)
-        for left, width in stretches(out, columns, WIDEST):
+
+    out: Pointer
+    base: Pointer
+    base_stride: Value
+    a: Pointer
+    a_row: Value
+    a_step: Operand
+    b: Pointer
+    stride: Value
+    rows: Value
+    steps: Value
+    columns: Value
+    scales: Pointer
+
+    def sums_before(self, step: Value) -> tuple[Pointer, Value]:
+        """With their stride."""
+        return either(step > 0, self.out, self.base), where(step > 0, self.stride, self.base_stride)
+
+    def keep(self, sums: list[tuple[Value, Variable]], step: Value) -> None:
+        """Store the sums before `step`, each at its place."""
+        with when(self.scales.exists() & (step >= self.steps)):
+            for place, running in sums:
+                vectors = running.kind.count // lanes(self.out)
+                running.set(running * load(self.scales, place, vectors))
+        for place, running in sums:
+            store(self.out, place, running)
+
+
+@apart
+def in_tiles(product: Product, first_column: Value) -> None:
+    for start in loop(0, product.steps, DEEPEST):
+        for left, width in stretches(product.out, product.columns - first_column, WIDEST):
             # Beside the sums, the registers hold a row of b and one number of a.
-            for top, height in pieces(rows, min(TALLEST, (REGISTERS - 1) // width - 1)):
-                first, corner = so_far + left + top * so_far_stride, left + top * stride
-                sums = [Variable(load(first, row * so_far_stride, width)) for row in range(height)]
-                for done in loop(0, stop - start):
-                    step = start + done
-                    right = load(b + left, step * stride, width)
-                    factors = in_register(a + top * a_row + step * a_step)
-                    for row, running in enumerate(sums):
-                        running.set(multiply_add(factors[row * a_row], right, running))
-                with when(scales.exists() & (stop == steps)):
-                    for row, running in enumerate(sums):
-                        running.set(running * load(scales + corner, row * stride, width))
-                for row, running in enumerate(sums):
-                    store(out + corner, row * stride, running)
+            for top, height in pieces(product.rows, min(TALLEST, (REGISTERS - 1) // width - 1)):
+                _tile(product, start, top, height, first_column + left, width)
+
+
+def _tile(product: Product, start: Value, top: Value, height: int, left: Value, width: int) -> None:
+    a_row, stride = product.a_row, product.stride
+    so_far, so_far_stride = product.sums_before(start)
+    first, corner = so_far + left + top * so_far_stride, left + top * stride
+    sums = [Variable(load(first, row * so_far_stride, width)) for row in range(height)]
+    for step in loop(start, least(product.steps, start + DEEPEST)):
+        right = load(product.b + left, step * stride, width)
+        factors = in_register(product.a + top * a_row + step * product.a_step)
+        for row, running in enumerate(sums):
+            running.set(multiply_add(factors[row * a_row], right, running))
+    product.keep([(corner + row * stride, one) for row, one in enumerate(sums)], start + DEEPEST)
 
 
 @apart

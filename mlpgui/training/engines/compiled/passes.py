@@ -40,7 +40,8 @@ from mlpgui.training.engines.compiled.language.values import (
     where,
     whole_part,
 )
-from mlpgui.training.engines.compiled.matrices import product
+from mlpgui.training.engines.compiled.matrices import Product
+from mlpgui.training.engines.compiled.sparse import multiply, zeros_pay
 from mlpgui.training.engines.compiled.target import CACHE_LINE
 
 LOOK_AHEAD = 8
@@ -87,19 +88,26 @@ def add_up(job: Record, layer: Record, top: Value, rows: Value) -> None:
         link, is_first = job.blocks[number], number == layer.blocks + 1
         base = either(is_first, biases, sums), where(is_first, 0, stride)
         inputs, row = link.inputs + top * link.input_stride, link.input_stride
-        product(
-            sums,
-            *base,
-            inputs,
-            row,
-            1,
-            link.weights,
-            stride,
-            rows,
-            link.rows,
-            layer.width,
-            sums.null(),
+        _multiply_rows(
+            Product(
+                sums,
+                *base,
+                inputs,
+                row,
+                1,
+                link.weights,
+                stride,
+                rows,
+                link.rows,
+                layer.width,
+                sums.null(),
+            )
         )
+
+
+def _multiply_rows(product: Product) -> None:
+    sample = product.a, product.a_row, product.rows, product.steps
+    multiply(product, zeros_pay(*sample, product.steps, product.columns))
 
 
 @apart
@@ -231,17 +239,19 @@ def pass_back(job: Record, number: Value, top: Value, rows: Value) -> None:
             base = either(started > 0, errors, job.zeros), where(started > 0, stride, 0)
             later, row = fed.errors + top * fed.stride, fed.stride
             scales = either(at == layer.last_link_out, slopes, slopes.null())
-            product(
-                errors,
-                *base,
-                later,
-                row,
-                1,
-                link.mirror,
-                stride,
-                rows,
-                fed.size,
-                layer.width,
-                scales,
+            _multiply_rows(
+                Product(
+                    errors,
+                    *base,
+                    later,
+                    row,
+                    1,
+                    link.mirror,
+                    stride,
+                    rows,
+                    fed.size,
+                    layer.width,
+                    scales,
+                )
             )
             started.set(1)

@@ -36,7 +36,8 @@ from mlpgui.training.engines.compiled.language.values import (
     least,
     where,
 )
-from mlpgui.training.engines.compiled.matrices import column_totals, product, transpose
+from mlpgui.training.engines.compiled.matrices import Product, column_totals, transpose
+from mlpgui.training.engines.compiled.sparse import multiply, zeros_pay
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -69,18 +70,16 @@ def gather_gradient(
         if biases:
             column_totals(gradient, base, errors, stride, rows, width)
             continue
-        inputs, pitch = block.inputs + top, job.packing_stride
-        packed, packs = job.packing + thread * UNITS_AT_ONCE * pitch, block.packed > 0
+        inputs, row, pitch = block.inputs + top, block.input_stride, job.packing_stride
+        skipping = zeros_pay(inputs, row, rows, count, rows, width)
+        packed, packs = job.packing + thread * UNITS_AT_ONCE * pitch, skipping | (block.packed > 0)
         with when(packs):
-            transpose(packed, pitch, inputs, block.input_stride, rows, count)
-        factors = (
-            either(packs, packed, inputs),
-            where(packs, pitch, 1),
-            where(packs, 1, block.input_stride),
+            transpose(packed, pitch, inputs, row, rows, count)
+        a = either(packs, packed, inputs), where(packs, pitch, 1), where(packs, 1, row)
+        product = Product(
+            gradient, base, base_stride, *a, errors, stride, count, rows, width, errors.null()
         )
-        product(
-            gradient, base, base_stride, *factors, errors, stride, count, rows, width, errors.null()
-        )
+        multiply(product, skipping)
 
 
 @apart

@@ -14,6 +14,7 @@ from mlpgui.training.engines.compiled.codes import (
     EXTRA_SOURCES,
     LAYER,
     MASK,
+    SPARSE_STEPS,
     UNITS_AT_ONCE,
 )
 from mlpgui.training.engines.compiled.target import CACHE_LINE, VECTOR_BYTES
@@ -55,8 +56,7 @@ class Workspace:
         self.row_losses = self._take(tile)
         self._place_values(tile, mirrors)
         self.packing_stride = self._unclashing(self._lines(tile))
-        packers = threads if self.blocks["packed"].any() else 0
-        self.packing = self._take(packers * UNITS_AT_ONCE * self.packing_stride)
+        self.packing = self._take(threads * UNITS_AT_ONCE * self.packing_stride + SPARSE_STEPS)
 
         spare = np.zeros(self._used + self._line, dtype)
         start = -spare.ctypes.data % CACHE_LINE // self._item

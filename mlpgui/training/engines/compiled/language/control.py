@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
 from llvmlite import ir
@@ -95,14 +96,27 @@ def define(
 
 
 def apart(body: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Compiled once and called, for long code and for loops that need all the registers."""
+    """Compiled once and called, for long code and for loops that need all the registers.
+
+    A named tuple is passed field by field.
+    """
 
     @wraps(body)
     def call(*given: Any, **_: Any) -> None:
+        fields = [x for one in given for x in (one if isinstance(one, tuple) else [one])]
+        arguments = [Variable(x) if isinstance(x, int | float) else x for x in fields]
         module, name = builder().module, body.__name__
-        arguments = [x if isinstance(x, Value | Pointer | Record) else Variable(x) for x in given]
+
+        def regrouped(*passed: Any) -> None:
+            rest = iter(passed)
+            whole: Any = (
+                type(one)(*islice(rest, len(one))) if isinstance(one, tuple) else next(rest)
+                for one in given
+            )
+            body(*whole)  # type: ignore[call-arg]
+
         if name not in module.globals:
-            function = define(module, name, body, arguments)
+            function = define(module, name, regrouped, arguments)
             for attribute in ("noinline", "noduplicate"):
                 function.attributes.add(attribute)
         builder().call(module.globals[name], [argument.code for argument in arguments])

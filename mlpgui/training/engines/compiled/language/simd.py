@@ -8,7 +8,9 @@ from llvmlite import ir
 from mlpgui.training.engines.compiled.language.control import loop
 from mlpgui.training.engines.compiled.language.values import (
     DOUBLE,
+    FLAG,
     INT32,
+    WHOLE,
     Operand,
     Pointer,
     Value,
@@ -71,6 +73,21 @@ def _counting(count: int) -> Value:
 def first(memory: Pointer, count: Value) -> Value:
     """Flags for the first `count` lanes."""
     return _counting(lanes(memory)) < count
+
+
+def nonzero_bits(vector: Value) -> Value:
+    """Of 64 lanes, as a whole number. NaN is not zero."""
+    flags = builder().fcmp_unordered("!=", vector.code, converted(0, vector.kind))
+    return Value(builder().bitcast(flags, WHOLE))
+
+
+def count_ones(bits: Value) -> Value:
+    return Value(call_llvm("ctpop.i64", WHOLE, bits.code))
+
+
+def lowest_one(bits: Value) -> Value:
+    """Its place. There must be one."""
+    return Value(call_llvm("cttz.i64", WHOLE, bits.code, FLAG(1)))
 
 
 def picked(one: Value, other: Value, picks: list[int]) -> Value:

@@ -193,7 +193,8 @@ def alike(*operands: Operand) -> list[Any]:
     vectors = [kind for kind in kinds if isinstance(kind, ir.VectorType)]
     reals = [kind for kind in (DOUBLE, SINGLE) if kind in kinds]
     fractions = [DOUBLE for x in values if isinstance(x, float)]
-    kind = [*vectors, *reals, *fractions, *kinds, WHOLE][0]
+    plain = FLAG if isinstance(operands[0], bool) else WHOLE
+    kind = [*vectors, *reals, *fractions, *kinds, plain][0]
     return [converted(x, kind) for x in values]
 
 
