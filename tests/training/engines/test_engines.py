@@ -149,15 +149,16 @@ def test_one_hot_rows_carry_on_from_where_torch_stopped():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("batch", [9, 150])
-def test_batches_that_are_mostly_zeros_match_torch(batch, dtype):
-    """Few inputs are on, and the biases keep most units off, so every product skips."""
+@pytest.mark.parametrize(("batch", "inputs_on"), [(9, 0.1), (150, 0.1), (150, 1)])
+def test_batches_that_are_mostly_zeros_match_torch(batch, inputs_on, dtype):
+    """The biases keep most units off, so the products skip their values and their errors."""
     layers = (Layer(150), Layer(171, "relu"), Layer(70, "relu"), Layer(3, "softmax"))
     network = Network(layers, (Link(0, 1), Link(0, 2), Link(1, 2), Link(1, 3), Link(2, 3)))
     generator, weights = np.random.default_rng(0), random_weights(network, "he", 0)
     for layer in (1, 2):
         network.biases(weights, layer)[:] = -0.3
-    features = generator.normal(size=(320, 150)) * (generator.random((320, 150)) < 0.1)
+    features = generator.normal(size=(320, 150)) * (generator.random((320, 150)) < inputs_on)
+    features *= (0.1 / inputs_on) ** 0.5
     examples = Examples(features.astype(dtype), np.eye(3), np.arange(320) % 3, np.ones(320), 300)
     job = network, weights, examples, StepRule("cross-entropy", "sgd", batch)
     ours, theirs, close = CompiledEngine(*job), TorchEngine(*job, "cpu"), 100 * np.finfo(dtype).eps

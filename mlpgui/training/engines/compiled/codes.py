@@ -61,8 +61,8 @@ FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
 # fills in two `losses` and copies the weights and moments to `records`. With a `stretch`, single rows
 # are read from the lists of online/listing.py.
 JOB = _record(
-    "span packing_stride last tile batch training rows own_rows loss optimiser one_row shuffle seed "
-    "decoupled_decay epochs stretch",
+    "span packing_stride packing_length last tile batch training rows own_rows loss optimiser "
+    "one_row shuffle seed decoupled_decay epochs stretch",
     "momentum square_decay dropout input_noise",
     "memory packing zeros row_losses features wanted row_weights records "
     "usual listed_values listed_pushes coasting",

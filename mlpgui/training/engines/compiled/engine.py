@@ -85,6 +85,7 @@ class CompiledEngine:
             "row_losses": space.address(space.row_losses),
             "span": space.span,
             "packing": space.address(space.packing),
+            "packing_length": space.packing_length,
             "packing_stride": space.packing_stride,
             "last": len(space.layers) - 1,
             "tile": tile,

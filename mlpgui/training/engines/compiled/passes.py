@@ -40,7 +40,7 @@ from mlpgui.training.engines.compiled.language.values import (
     where,
     whole_part,
 )
-from mlpgui.training.engines.compiled.matrices import Product
+from mlpgui.training.engines.compiled.matrices import Matrix, Product
 from mlpgui.training.engines.compiled.sparse import multiply, zeros_pay
 from mlpgui.training.engines.compiled.target import CACHE_LINE
 
@@ -82,32 +82,20 @@ def take_rows(
 
 def add_up(job: Record, layer: Record, top: Value, rows: Value) -> None:
     """Each unit's bias plus its weighted inputs."""
-    stride, biases = layer.stride, job.blocks[layer.blocks].weights
-    sums = layer.errors + top * stride
+    sums, biases = Matrix(layer.errors, layer.stride).part(top, 0), job.blocks[layer.blocks].weights
     for number in loop(layer.blocks + 1, layer.blocks_end):
-        link, is_first = job.blocks[number], number == layer.blocks + 1
-        base = either(is_first, biases, sums), where(is_first, 0, stride)
-        inputs, row = link.inputs + top * link.input_stride, link.input_stride
-        _multiply_rows(
-            Product(
-                sums,
-                *base,
-                inputs,
-                row,
-                1,
-                link.weights,
-                stride,
-                rows,
-                link.rows,
-                layer.width,
-                sums.null(),
-            )
+        link, base = (
+            job.blocks[number],
+            sums.unless(number == layer.blocks + 1, Matrix.repeating(biases)),
         )
+        inputs = Matrix(link.inputs, link.input_stride).part(top, 0)
+        weights, shape = Matrix(link.weights, layer.stride), (rows, link.rows, layer.width)
+        _multiply_rows(Product(sums, base, inputs, 1, weights, *shape, biases.null()))
 
 
 def _multiply_rows(product: Product) -> None:
-    sample = product.a, product.a_row, product.rows, product.steps
-    multiply(product, zeros_pay(*sample, product.steps, product.columns))
+    steps = product.steps
+    multiply(product, zeros_pay(product.a, product.rows, steps, steps, product.columns))
 
 
 @apart
@@ -229,29 +217,17 @@ def tile_losses(
 
 def pass_back(job: Record, number: Value, top: Value, rows: Value) -> None:
     """A hidden layer's errors, from those of the layers that it feeds."""
-    layer, started = job.layers[number], Variable(0)
-    stride = layer.stride
-    errors, slopes = layer.errors + top * stride, layer.slopes + top * stride
+    layer, fresh = job.layers[number], Variable(True)
+    errors, slopes = (
+        Matrix(layer.errors, layer.stride).part(top, 0),
+        layer.slopes + top * layer.stride,
+    )
     for at in loop(layer.blocks_end + 1, layer.last_link_out + 1):
         link = job.blocks[at]
         with when(link.source == number):
-            fed = job.layers[link.target]
-            base = either(started > 0, errors, job.zeros), where(started > 0, stride, 0)
-            later, row = fed.errors + top * fed.stride, fed.stride
+            fed, base = job.layers[link.target], errors.unless(fresh, Matrix.repeating(job.zeros))
+            later = Matrix(fed.errors, fed.stride).part(top, 0)
+            mirror, shape = Matrix(link.mirror, layer.stride), (rows, fed.size, layer.width)
             scales = either(at == layer.last_link_out, slopes, slopes.null())
-            _multiply_rows(
-                Product(
-                    errors,
-                    *base,
-                    later,
-                    row,
-                    1,
-                    link.mirror,
-                    stride,
-                    rows,
-                    fed.size,
-                    layer.width,
-                    scales,
-                )
-            )
-            started.set(1)
+            _multiply_rows(Product(errors, base, later, 1, mirror, *shape, scales))
+            fresh.set(False)

@@ -25,7 +25,7 @@ from mlpgui.training.engines.compiled.language.values import (
     most,
     where,
 )
-from mlpgui.training.engines.compiled.matrices import Product, in_tiles
+from mlpgui.training.engines.compiled.matrices import Matrix, Product, in_tiles
 from mlpgui.training.engines.compiled.target import CACHE_LINE
 
 GROUP, MOST_GROUPS = 4, 3
@@ -36,16 +36,17 @@ START_COST, VISIT_COST, FEWEST_BUSY = 8, 1.33, 8
 vectors than keep the processor busy take just as long."""
 
 
-def zeros_pay(
-    values: Pointer, stride: Value, rows: Value, units: Value, steps: Value, columns: Value
-) -> Value:
-    """Whether skipping is faster, going by a few rows of `values`, for sums of so many `steps`."""
-    vectors, pays = columns // lanes(values), Variable(False)
+def zeros_pay(values: Matrix, rows: Value, units: Value, steps: Value, columns: Value) -> Value:
+    """Whether skipping is faster for a product of so many `steps` and `columns`.
+
+    It goes by a few of the `rows` of `units` values that are its left factor, or the transpose.
+    """
+    vectors, pays = columns // lanes(values.start), Variable(False)
     with when((vectors >= GROUP) & (rows >= FEWEST_ROWS)):
         seen = Variable(0)
         for row in loop(0, SAMPLED_ROWS):
             for start in loop(0, units, SPARSE_STEPS):
-                seen += count_ones(_nonzero(values + row * stride, start, units))
+                seen += count_ones(_nonzero(values.at(row, 0), start, units))
         starts = (steps + SPARSE_STEPS - 1) // SPARSE_STEPS
         visits = seen * steps // (SAMPLED_ROWS * units) + START_COST * starts
         pays.set(visits * most(vectors, FEWEST_BUSY) * VISIT_COST < steps * vectors)
@@ -54,7 +55,7 @@ def zeros_pay(
 
 def multiply(product: Product, skipping: Value) -> None:
     """`skipping` needs an `a_step` of 1. Tiles take any columns short of a group."""
-    done = where(skipping, product.columns & -GROUP * lanes(product.out), 0)
+    done = where(skipping, product.columns & -GROUP * lanes(product.out.start), 0)
     with when(skipping):
         _skipping_zeros(product)
     with when(done < product.columns):
@@ -69,7 +70,7 @@ def _nonzero(row: Pointer, start: Value, count: Value) -> Value:
 
 @apart
 def _skipping_zeros(product: Product) -> None:
-    group = GROUP * lanes(product.out)
+    group = GROUP * lanes(product.out.start)
     for start in loop(0, product.steps, SPARSE_STEPS):
         for first, groups in pieces(product.columns // group, MOST_GROUPS):
             _panel(product, start, first * group, range(0, groups * group, group))
@@ -77,29 +78,22 @@ def _skipping_zeros(product: Product) -> None:
 
 def _panel(product: Product, start: Value, left: Value, across: range) -> None:
     """A run of steps for some columns, a row at a time."""
-    a, a_row, out, stride, steps = (
-        product.a,
-        product.a_row,
-        product.out,
-        product.stride,
-        product.steps,
-    )
-    so_far, so_far_stride = product.sums_before(start)
-    coming, line = Variable(_nonzero(a, start, steps)), CACHE_LINE // out.dtype.itemsize
+    a, b, so_far = product.a, product.b.part(start, left), product.sums_before(start).part(0, left)
+    coming = Variable(_nonzero(a.start, start, product.steps))
+    line = CACHE_LINE // a.start.dtype.itemsize
     for row in loop(0, product.rows):
-        bits, factors, place = Variable(coming), a + row * a_row + start, left + row * stride
+        bits, factors = Variable(coming), a.at(row, start)
         # A row ahead, so that the loop's end is known while its sums are still on the way.
-        coming.set(_nonzero(a + least(row + 1, product.rows - 1) * a_row, start, steps))
-        for at in range(0, across.stop, line):
-            prefetch(out + place + 2 * stride + at)
-        for at in range(0, SPARSE_STEPS, line):
-            prefetch(factors + 3 * a_row + at)
-        first = so_far + left + row * so_far_stride
-        sums = {at: Variable(load(first, at, GROUP)) for at in across}
+        coming.set(_nonzero(a.at(least(row + 1, product.rows - 1), 0), start, product.steps))
+        for column in range(0, across.stop, line):
+            prefetch(product.out.at(row + 2, left) + column)
+        for column in range(0, SPARSE_STEPS, line):
+            prefetch(a.at(row + 3, start) + column)
+        sums = {(0, column): Variable(load(so_far.at(row, column), 0, GROUP)) for column in across}
         with as_long_as(partial(ne, bits, 0)):
             step = lowest_one(bits)
-            right = product.b + start * stride + left + step * stride
-            for at, running in sums.items():
-                running.set(multiply_add(factors[step], load(right, at, GROUP), running))
+            for (_, column), running in sums.items():
+                right = load(b.at(step, column), 0, GROUP)
+                running.set(multiply_add(factors[step], right, running))
             bits.set(bits & (bits - 1))
-        product.keep([(place + at, running) for at, running in sums.items()], start + SPARSE_STEPS)
+        product.keep(sums, row, left, start + SPARSE_STEPS)

@@ -1,4 +1,4 @@
-"""From a tile's errors to gradients, and from gradients to new weights."""
+"""From gradients to new weights."""
 
 from mlpgui.training.engines.compiled.codes import (
     ADAM,
@@ -12,13 +12,13 @@ from mlpgui.training.engines.compiled.codes import (
     UNITS_AT_ONCE,
 )
 from mlpgui.training.engines.compiled.formulas import adam_direction, momentum_change, rprop_change
+from mlpgui.training.engines.compiled.gradients import gather_gradient
 from mlpgui.training.engines.compiled.language.control import (
     apart,
     as_long_as,
     cases,
     loop,
     when,
-    whether,
 )
 from mlpgui.training.engines.compiled.language.simd import (
     lanes,
@@ -32,12 +32,10 @@ from mlpgui.training.engines.compiled.language.values import (
     Record,
     Value,
     Variable,
-    either,
     least,
     where,
 )
-from mlpgui.training.engines.compiled.matrices import Product, column_totals, transpose
-from mlpgui.training.engines.compiled.sparse import multiply, zeros_pay
+from mlpgui.training.engines.compiled.matrices import Matrix, transpose
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -56,30 +54,6 @@ def adam_corrections(job: Record, age: Value) -> tuple[Value, Value]:
         mean.set(1 / (1 - power(job.momentum, age)))
         root.set(1 / sqrt(1 - power(job.square_decay, age)))
     return mean.now(), root.now()
-
-
-def gather_gradient(
-    job: Record, block: Record, top: Value, count: Value, rows: Value, fresh: Value, thread: Value
-) -> None:
-    """Add a tile's share to the gradient of `count` source units, from `top`."""
-    layer = job.layers[block.target]
-    errors, stride, width = layer.errors, layer.stride, layer.width
-    gradient = block.weights + GRADIENT * job.span + top * stride
-    base, base_stride = either(fresh, job.zeros, gradient), where(fresh, 0, stride)
-    for biases in whether(block.source < 0):
-        if biases:
-            column_totals(gradient, base, errors, stride, rows, width)
-            continue
-        inputs, row, pitch = block.inputs + top, block.input_stride, job.packing_stride
-        skipping = zeros_pay(inputs, row, rows, count, rows, width)
-        packed, packs = job.packing + thread * UNITS_AT_ONCE * pitch, skipping | (block.packed > 0)
-        with when(packs):
-            transpose(packed, pitch, inputs, row, rows, count)
-        a = either(packs, packed, inputs), where(packs, pitch, 1), where(packs, 1, row)
-        product = Product(
-            gradient, base, base_stride, *a, errors, stride, count, rows, width, errors.null()
-        )
-        multiply(product, skipping)
 
 
 @apart
@@ -124,8 +98,8 @@ def update(
 
 
 def refresh_mirror(block: Record, layer: Record, top: Value, count: Value) -> None:
-    weights = block.weights + top * layer.stride
-    transpose(block.mirror + top, block.input_stride, weights, layer.stride, count, layer.width)
+    weights = Matrix(block.weights, layer.stride).part(top, 0)
+    transpose(Matrix(block.mirror + top, block.input_stride), weights, count, layer.width)
 
 
 def learn_block(

@@ -52,11 +52,13 @@ class Workspace:
         self.span = self._used
         masked = bool(self.blocks["masked"].any())
         self._take(self.span * (MASK - 1 + masked))
-        self.zeros = self._take(int(self.layers["width"].max()))
+        self.zeros = self._take(max(self.layers["width"].max(), UNITS_AT_ONCE))
         self.row_losses = self._take(tile)
         self._place_values(tile, mirrors)
         self.packing_stride = self._unclashing(self._lines(tile))
-        self.packing = self._take(threads * UNITS_AT_ONCE * self.packing_stride + SPARSE_STEPS)
+        # Each thread has room for some transposed columns of a tile, and a square of the gradient.
+        self.packing_length = UNITS_AT_ONCE * (self.packing_stride + UNITS_AT_ONCE)
+        self.packing = self._take(threads * self.packing_length + SPARSE_STEPS)
 
         spare = np.zeros(self._used + self._line, dtype)
         start = -spare.ctypes.data % CACHE_LINE // self._item

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
-from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
 from llvmlite import ir
@@ -16,6 +15,7 @@ from mlpgui.training.engines.compiled.language.values import (
     Value,
     Variable,
     builder,
+    known,
     where,
 )
 
@@ -96,24 +96,15 @@ def define(
 
 
 def apart(body: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Compiled once and called, for long code and for loops that need all the registers.
-
-    A named tuple is passed field by field.
-    """
+    """Compiled once and called, for long code and for loops that need all the registers."""
 
     @wraps(body)
     def call(*given: Any, **_: Any) -> None:
-        fields = [x for one in given for x in (one if isinstance(one, tuple) else [one])]
-        arguments = [Variable(x) if isinstance(x, int | float) else x for x in fields]
-        module, name = builder().module, body.__name__
+        module, name, arguments = builder().module, body.__name__, list(_fields(given))
 
         def regrouped(*passed: Any) -> None:
             rest = iter(passed)
-            whole: Any = (
-                type(one)(*islice(rest, len(one))) if isinstance(one, tuple) else next(rest)
-                for one in given
-            )
-            body(*whole)  # type: ignore[call-arg]
+            body(*(_rebuilt(one, rest) for one in given))  # type: ignore[call-arg]
 
         if name not in module.globals:
             function = define(module, name, regrouped, arguments)
@@ -122,3 +113,18 @@ def apart(body: Callable[Arguments, None]) -> Callable[Arguments, None]:
         builder().call(module.globals[name], [argument.code for argument in arguments])
 
     return call
+
+
+def _fields(argument: Any) -> Iterator[Any]:
+    """A named tuple is passed field by field."""
+    if isinstance(argument, tuple):
+        for field in argument:
+            yield from _fields(field)
+    else:
+        yield known(argument) if isinstance(argument, int | float) else argument
+
+
+def _rebuilt(like: Any, fields: Iterator[Any]) -> Any:
+    if isinstance(like, tuple):
+        return type(like)(*(_rebuilt(field, fields) for field in like))
+    return next(fields)

@@ -150,7 +150,7 @@ class Record:
 
 
 def _moved(address: Any, element: Any, offset: Operand) -> Any:
-    return builder().gep(address, [converted(offset, WHOLE)], True, source_etype=element)
+    return builder().gep(address, [converted(offset, WHOLE)], source_etype=element)
 
 
 def element_of(kind: Any) -> Any:
@@ -196,6 +196,10 @@ def alike(*operands: Operand) -> list[Any]:
     plain = FLAG if isinstance(operands[0], bool) else WHOLE
     kind = [*vectors, *reals, *fractions, *kinds, plain][0]
     return [converted(x, kind) for x in values]
+
+
+def known(number: float) -> Value:
+    return Value(*alike(number))
 
 
 def real(number: Value) -> Value:

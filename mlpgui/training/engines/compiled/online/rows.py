@@ -26,7 +26,7 @@ from mlpgui.training.engines.compiled.language.values import (
     least,
     most,
 )
-from mlpgui.training.engines.compiled.matrices import row_totals
+from mlpgui.training.engines.compiled.matrices import Matrix, row_totals
 from mlpgui.training.engines.compiled.online.sweeps import Turn, close_stretch, open_stretch, sweep
 from mlpgui.training.engines.compiled.passes import output_error, output_loss, softmax, wanted_of
 
@@ -114,6 +114,6 @@ def _backward(job: Record) -> None:
                 link = job.blocks[at]
                 with when(link.source == number):
                     fed = job.layers[link.target]
-                    weights = link.weights + unit * fed.stride
-                    delta += row_totals(weights, fed.stride, fed.errors, fed.width)
+                    weights = Matrix(link.weights, fed.stride).part(unit, 0)
+                    delta += row_totals(weights, fed.errors, fed.width)
             store(layer.errors, unit, delta * load(layer.slopes, unit))
