@@ -326,14 +326,15 @@ def wide():
         def pause(name, action):
             QTimer.singleShot(5, action)
             soonest = time.perf_counter() + 0.2
-            bench = app.bench
-            delays = delays_until(
-                lambda: (
-                    time.perf_counter() > soonest
-                    and not (bench.tasks.active or bench.training.busy)
-                )
-            )
-            print(f"{name:32} longest pause {delays.max():4.0f} ms")
+            bench, own = app.bench, [time.thread_time()]
+
+            def finished():
+                own.append(time.thread_time())
+                busy = bench.tasks.active or bench.training.busy
+                return time.perf_counter() > soonest and not busy
+
+            longest, work = delays_until(finished).max(), np.diff(own).max() * 1000
+            print(f"{name:32} longest pause {longest:4.0f} ms, longest own work {work:4.0f} ms")
 
         app.settle()
         pause("Start", app.bench.training.start_new)

@@ -13,10 +13,12 @@ from mlpgui.gui.shell.tabs import LOWER_TABS, UPPER_TABS, Tabs
 from mlpgui.gui.state.workbench import Workbench
 
 Favoured = Literal["upper", "lower", "both", "neither", "lower alone"]
+"""`both` were asked for together, as by a lesson. After a drag of the line it is `neither`."""
 USUAL_SHARE, SHARE_KEY = 0.37, "lower_share"
 """Of the lower tabs, until the user drags the line."""
 LEAST_UPPER_LINES, LEAST_LOWER_LINES = 17, 10
 LEAST_OF_NEED = 0.75
+"""With less of what it needs, a lower pane cannot be read."""
 
 
 class Halves(QSplitter):
@@ -42,7 +44,8 @@ class Halves(QSplitter):
         for tabs in (self.upper_tabs, self.lower_tabs):
             self.addWidget(tabs)
             tabs.picked.connect(partial(self._pick, tabs))
-            tabs.need_changed.connect(self._arrange)
+        self.upper_tabs.need_changed.connect(self._arrange)
+        self.lower_tabs.need_changed.connect(self._follow_lower_need)
         self.splitterMoved.connect(self._keep_share)
         self._arrange()
 
@@ -78,6 +81,11 @@ class Halves(QSplitter):
         self._favoured = favoured
         self._arrange()
 
+    def _follow_lower_need(self) -> None:
+        """Results that arrive in plain sight must not fold away for needing room."""
+        folds = self._lower_height(self.height()) == 0
+        self._favour("both" if folds and not self.lower_tabs.folded else self._favoured)
+
     def _keep_share(self) -> None:
         self._share, self._favoured = self.lower_tabs.height() / self.height(), "neither"
         QSettings().setValue(SHARE_KEY, self._share)
@@ -102,10 +110,8 @@ class Halves(QSplitter):
                 return need if whole - need >= LEAST_UPPER_LINES * line else whole
             case "upper":
                 left = min(usual, whole - self.upper_tabs.needed_height)
-                least = min(usual, LEAST_LOWER_LINES * line)
-                return (
-                    left if left >= max(least, LEAST_OF_NEED * self.lower_tabs.needed_height) else 0
-                )
+                readable = LEAST_OF_NEED * self.lower_tabs.needed_height
+                return left if left >= max(readable, min(usual, LEAST_LOWER_LINES * line)) else 0
             case "both":
                 need = self.lower_tabs.needed_height
                 fair = whole * need // (need + max(need, self.upper_tabs.needed_height))

@@ -62,6 +62,13 @@ def test_nineteen_classes_are_read_without_asking_for_room(app, tmp_path):
     assert min(matrix.cell_box(18, 18).size().toTuple()) >= matrix.fontMetrics().height()
 
 
+def test_results_that_were_awaited_in_sight_stay_in_sight(app, tmp_path):
+    app.sample()
+    matrix = app.tab("results").matrix
+    open_many_classes(app, tmp_path)
+    assert matrix.isVisible() and app.find("Network diagram").isVisible()
+
+
 def test_the_picked_tab_gets_room_and_no_tab_moves(small, tmp_path):
     open_many_classes(small, tmp_path)
     window, line = small.window, small.window.fontMetrics().height()
