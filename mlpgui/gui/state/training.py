@@ -19,7 +19,8 @@ from mlpgui.training.runner import Runner
 from mlpgui.training.series import Series
 from mlpgui.training.warm_up import WarmUp
 
-FRAME_MILLISECONDS = 30
+FRAME_MILLISECONDS, CROWDED_MILLISECONDS = 30, 100
+"""When a run has every core, even a look at it holds it up."""
 DEFAULT_PACE = 4.0
 
 
@@ -218,7 +219,7 @@ class Training(QObject):
     def _start(self, execution: Execution, *, train: bool) -> None:
         self._executions[execution.run.id] = execution
         self._workers[execution] = Worker("training", partial(execution.carry_out, train=train))
-        self._timer.start()
+        self._timer.start(FRAME_MILLISECONDS)
 
     def _abandon(self, run_id: int) -> None:
         self._tested.discard(run_id)
@@ -256,8 +257,12 @@ class Training(QObject):
                 del self._workers[execution]
             if self._executions.get(execution.run.id) is execution:
                 self._take_news(execution, worker.error, over=over)
+        crowded = self._active is not None and self._active.runner.needs_every_core
+        interval = CROWDED_MILLISECONDS if crowded else FRAME_MILLISECONDS
         if not self._workers:
             self._timer.stop()
+        elif interval != self._timer.interval():
+            self._timer.setInterval(interval)
         self.state_changed.emit()
 
     def _take_news(self, execution: Execution, error: Exception | None, *, over: bool) -> None:
