@@ -166,6 +166,15 @@ def test_batches_that_are_mostly_zeros_match_torch(batch, inputs_on, dtype):
     np.testing.assert_allclose(ours.weights(), theirs.weights(), atol=close)
 
 
+@pytest.mark.parametrize("batch", [1, 8])
+def test_a_restored_engine_forgets_that_it_diverged(batch):
+    job, rule = one_hot_job(0), replace(ONLINE, batch=batch)
+    fresh, used = CompiledEngine(*job, rule), CompiledEngine(*job, rule)
+    assert np.isnan(run(used, [(np.inf, np.inf)])).all()
+    used.restore(fresh.state())
+    np.testing.assert_array_equal(run(used, [(0.1, 0.1)]), run(fresh, [(0.1, 0.1)]))
+
+
 def test_the_engine_computes_what_the_model_does():
     for seed, output in enumerate(ACTIVATIONS):
         network, weights, examples = random_job(seed, output, "mse")

@@ -71,6 +71,8 @@ class Workspace:
         return np.asarray(self.memory[array * self.span :].take(self.slots), np.float64)
 
     def write(self, array: int, values: Floats) -> None:
+        # A run that diverged may have left NaN in the padding.
+        self.memory[array * self.span :][: self.span] = 0
         with np.errstate(over="ignore"):
             self.memory[array * self.span :][self.slots] = values
         if array == 0:
