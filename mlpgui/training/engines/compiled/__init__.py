@@ -1,1 +1,1 @@
-"""The compiled engine: kernels over explicit SIMD vectors."""
+"""The compiled engine: one kernel in machine code, over explicit SIMD vectors."""

@@ -41,7 +41,8 @@ def _record(whole: str, real: str, arrays: str, **others: Any) -> np.dtype[np.vo
 
 # A link's weights, a row for each source unit; biases are one row, with a `source` of -1.
 # `inputs` and `input_stride` locate the source's values. If it is `mirrored`, `mirror` is the
-# transposed copy that the backward pass reads. If `packed`, its inputs too are transposed, for the gradient.
+# transposed copy that the backward pass reads. If `packed`, its inputs too are transposed, for the
+# gradient.
 BLOCK = _record(
     "source target rows input_stride masked mirrored packed", "rate decay", "inputs weights mirror"
 )
@@ -58,8 +59,8 @@ LAYER = _record(
 FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
 
 # `last` is the output layer's number. A call has `rates` for so many `epochs`, and after each
-# fills in two `losses` and copies the weights and moments to `records`. With a `stretch`, single rows
-# are read from the lists of online/listing.py.
+# fills in two `losses` and copies the weights and moments to `records`. With a `stretch`, single
+# rows are read from the lists of online/listing.py.
 JOB = _record(
     "span packing_stride packing_length last tile batch training rows own_rows loss optimiser "
     "one_row shuffle seed decoupled_decay epochs stretch",

@@ -138,8 +138,10 @@ class CompiledEngine:
         return self.workspace.read()
 
     def weights_after(self, epochs: Integers) -> Floats:
-        weights = np.empty((len(epochs), len(self.workspace.slots)))
         recorded = epochs < self._finished - 1
+        if len(epochs) == 1 and not recorded[0]:
+            return self.weights()[None]
+        weights = np.empty((len(epochs), len(self.workspace.slots)))
         weights[recorded] = self._records[epochs[recorded, None], self.workspace.slots]
         if not recorded.all():
             weights[~recorded] = self.weights()
