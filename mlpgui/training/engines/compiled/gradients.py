@@ -37,14 +37,9 @@ def gather_gradient(
             packs = skipping | (block.packed > 0)
             with when(packs):
                 transpose(packed, inputs, rows, count)
-            a, a_step = (
-                Matrix(inputs.start, known(1)).unless(packs, packed),
-                where(packs, 1, inputs.stride),
-            )
-            multiply(
-                Product(gradient, base, a, a_step, errors, count, rows, width, job.zeros.null()),
-                skipping,
-            )
+            a = Matrix(inputs.start, known(1)).unless(packs, packed)
+            a_step, shape = where(packs, 1, inputs.stride), (count, rows, width)
+            multiply(Product(gradient, base, a, a_step, errors, *shape, job.zeros.null()), skipping)
 
 
 def _by_its_transpose(
@@ -56,7 +51,7 @@ def _by_its_transpose(
     width: Value,
     packed: Matrix,
 ) -> None:
-    """Which can skip the errors' zeros, where the inputs have none. A square at a time."""
+    """The transpose has the errors as its left factor, whose zeros can then be skipped."""
     side, zeros = known(UNITS_AT_ONCE), Matrix.repeating(job.zeros)
     square = Matrix(packed.at(side, 0), side)
     for left in loop(0, width, side):

@@ -57,8 +57,14 @@ def take_rows(
 ) -> None:
     """Copy rows to the input layer, with even noise of that deviation."""
     inputs, features = job.layers[0], job.features
-    size, step, scale = inputs.size, lanes(features), noise * (NOISE_WIDTH / RANDOM_RANGE)
-    whole = size & -step
+    size, step = inputs.size, lanes(features)
+    whole, scale = size & -step, spread(features, noise * (NOISE_WIDTH / RANDOM_RANGE))
+
+    def put(row: Value, unit: Value, value: Value, noisy: bool) -> None:
+        if noisy:
+            value = multiply_add(scale, random_bits(features, key + row * size + unit), value)
+        store(inputs.values, row * inputs.stride + unit, value)
+
     for noisy in whether(noise > 0):
         for row in loop(top, top + rows):
             ahead = job.order[least(position + row + LOOK_AHEAD, job.rows - 1)]
@@ -67,27 +73,18 @@ def take_rows(
             prefetch(job.wanted_rows + ahead)
             prefetch(job.row_weights + ahead)
             cells = features + job.order[position + row] * size
-
-            def put(unit: Value, value: Value, row: Value = row, noisy: bool = noisy) -> None:
-                if noisy:
-                    bits = random_bits(features, key + row * size + unit)
-                    value = multiply_add(spread(features, bits), scale, value)
-                store(inputs.values, row * inputs.stride + unit, value)
-
             for unit in loop(0, whole, step):
-                put(unit, load(cells, unit))
+                put(row, unit, load(cells, unit), noisy)
             with when(whole < size):
-                put(whole, load_first(cells, whole, size - whole))
+                put(row, whole, load_first(cells, whole, size - whole), noisy)
 
 
 def add_up(job: Record, layer: Record, top: Value, rows: Value) -> None:
     """Each unit's bias plus its weighted inputs."""
     sums, biases = Matrix(layer.errors, layer.stride).part(top, 0), job.blocks[layer.blocks].weights
     for number in loop(layer.blocks + 1, layer.blocks_end):
-        link, base = (
-            job.blocks[number],
-            sums.unless(number == layer.blocks + 1, Matrix.repeating(biases)),
-        )
+        link = job.blocks[number]
+        base = sums.unless(number == layer.blocks + 1, Matrix.repeating(biases))
         inputs = Matrix(link.inputs, link.input_stride).part(top, 0)
         weights, shape = Matrix(link.weights, layer.stride), (rows, link.rows, layer.width)
         _multiply_rows(Product(sums, base, inputs, 1, weights, *shape, biases.null()))
@@ -108,10 +105,8 @@ def activate(layer: Record, top: Value, rows: Value, dropout: Value, key: Value)
             continue
         for unit, vectors in stretches(sums, layer.width, CHAINS):
             for row in loop(top, top + rows):
-                at = row * layer.stride + unit
-                value, slope = map(
-                    Variable, activation(kind, load(sums, at, vectors), spread(sums, 1, vectors))
-                )
+                at, one = row * layer.stride + unit, spread(sums, 1, vectors)
+                value, slope = map(Variable, activation(kind, load(sums, at, vectors), one))
                 with when(dropout > 0):
                     bits = random_bits(sums, key + row * layer.size + unit, vectors)
                     factor = where(bits < lowest_kept, 0, spread(sums, kept, vectors))
@@ -218,10 +213,8 @@ def tile_losses(
 def pass_back(job: Record, number: Value, top: Value, rows: Value) -> None:
     """A hidden layer's errors, from those of the layers that it feeds."""
     layer, fresh = job.layers[number], Variable(True)
-    errors, slopes = (
-        Matrix(layer.errors, layer.stride).part(top, 0),
-        layer.slopes + top * layer.stride,
-    )
+    errors = Matrix(layer.errors, layer.stride).part(top, 0)
+    slopes = layer.slopes + top * layer.stride
     for at in loop(layer.blocks_end + 1, layer.last_link_out + 1):
         link = job.blocks[at]
         with when(link.source == number):

@@ -31,9 +31,10 @@ from mlpgui.training.engines.compiled.target import CACHE_LINE
 GROUP, MOST_GROUPS = 4, 3
 """A row's sums are held in groups of so many vectors."""
 SAMPLED_ROWS, FEWEST_ROWS = 2, 8
-START_COST, VISIT_COST, FEWEST_BUSY = 8, 1.33, 8
-"""A run of steps costs so many visits to start, and a visit so many of a tile's steps. Fewer
-vectors than keep the processor busy take just as long."""
+START_COST, VISIT_COST = 8, 1.33
+"""A run of steps costs so many visits to start, and a visit so many of a tile's steps."""
+FEWEST_BUSY = 8
+"""Fewer vectors of sums wait for one another, and take just as long."""
 
 
 def zeros_pay(values: Matrix, rows: Value, units: Value, steps: Value, columns: Value) -> Value:
