@@ -12,10 +12,10 @@ from mlpgui.storage.model.file import load_model
 
 
 @pytest.fixture
-def table(tmp_path):
-    generator = np.random.default_rng(0)
-    frame = pd.DataFrame(generator.normal(size=(90, 4)).round(3), columns=list("abcd"))
-    frame["kind"] = generator.choice(["p", "q", "r"], 90)
+def table(tmp_path, case):
+    generator, rows = np.random.default_rng(0), 520 if case == "with pilot runs" else 90
+    frame = pd.DataFrame(generator.normal(size=(rows, 4)).round(3), columns=list("abcd"))
+    frame["kind"] = generator.choice(["p", "q", "r"], rows)
     frame["y"] = (np.sin(frame.a) + frame.b * frame.c / 3 + (frame.kind == "q")).round(3)
     frame.to_csv(tmp_path / "rows.csv", index=False)
     return frame, tmp_path / "rows.csv"
@@ -23,6 +23,7 @@ def table(tmp_path):
 
 CASES = {
     "auto": ("Auto", {}, None),
+    "with pilot runs": ("Auto", {}, None),
     "textbook": ("Textbook", {"rate": 0.1}, None),
     "weka": ("Weka", {}, None),
     "dropout": ("Auto", {"dropout": 0.3}, None),
@@ -51,6 +52,7 @@ def test_one_score_and_the_same_weights(app, table, tmp_path, capsys, case):
         options["change"] = f"20:rate={later_rate}"
     shown = app.train()
     assert (shown.snapshot.state.ending == "diverged") == (case == "diverged")
+    assert bool(shown.snapshot.findings) == (case == "with pilot runs")
     app.answer_file_dialog(project := tmp_path / "work.mlpgui")
     app.command("save")
     app.settle()

@@ -15,7 +15,7 @@ from mlpgui.network.activations import HIDDEN_ACTIVATIONS
 from mlpgui.network.network import Layer, Link, Network
 from mlpgui.training.preparation import training_rows, untrained_model
 from tests.data.formulas.random_formulas import random_formula
-from tests.problems import recipe_for
+from tests.problems import fit, recipe_for
 
 DAY = 86_400_000
 PLAIN = {
@@ -96,6 +96,24 @@ def with_formulas(problem, words):
     return Problem(table, (*problem.inputs[:-1], *added), problem.targets)
 
 
+def piloted_encoder(words):
+    """Of a table with a jump and a long tail. One input is then left out."""
+    table = mixed_table(words, 1500)
+    size, gappy, *others = table.columns
+    spread = replace(size, values=np.round(np.exp((size.values - 40) / 6) * 64) / 64)
+    noise = np.random.default_rng(1).normal(0, 0.7, table.rows)
+    values = size.values / 6 + 4 * (gappy.values > -2.5) + (others[1].values == 1) + noise
+    inputs, wanted = (spread, gappy, *others), Column(words["targets"][0], "numeric", values)
+    problem = Problem(replace(table, columns=(*inputs, wanted)), inputs, (wanted,))
+    snapshot = fit(problem, epochs=1)
+    assert {note.kind for note in snapshot.findings} >= {"logarithms", "jumps"}
+    encoder = snapshot.model.encoder
+    units = [
+        unit.times(0) if unit.name == others[2].name + "=1" else unit for unit in encoder.features
+    ]
+    return encoder.with_features(units)
+
+
 def random_model(problem, rewire=False, **settings):
     recipe = recipe_for(problem, **settings)
     network = rewired(recipe.network) if rewire else recipe.network
@@ -104,6 +122,12 @@ def random_model(problem, rewire=False, **settings):
     )
     weights = np.random.default_rng(3).normal(0, 0.5, network.length)
     return replace(model, weights=network.masked(weights))
+
+
+def with_encoder(model, encoder):
+    network = Network.chain([Layer(len(encoder.features)), *model.network.layers[1:]])
+    weights = np.random.default_rng(3).normal(0, 0.5, network.length)
+    return replace(model, network=network, weights=weights, encoder=encoder)
 
 
 def rewired(network):
@@ -150,6 +174,8 @@ _RECIPES = {
     "never negative": (PLAIN, 0, 2, {"hidden": "0", "dates": "number", "shift": 9}),
     "logarithm": (PLAIN, 0, 2, {"hidden": "3:tanh", "target_scaling": "log", "shift": 10}),
     "formulas": (PLAIN, 0, 1, {"hidden": "4:tanh", "formulas": True}),
+    "piloted": (PLAIN, 0, 1, {"hidden": "4:tanh", "piloted": True}),
+    "hostile piloted": (HOSTILE, 2, 0, {"hidden": "4:tanh", "piloted": True}),
     "hostile formulas": (HOSTILE, 2, 0, {"hidden": "4:tanh", "formulas": True}),
     "hostile classes": (HOSTILE, 3, 0, {"hidden": "4:sigmoid,3:tanh", "rewire": True}),
     "hostile numbers": (HOSTILE, 0, 2, {"hidden": "4:silu,3:step,2:relu", "rewire": True}),
@@ -165,7 +191,9 @@ def case(name):
     problem = mixed_problem(words, classes, targets, settings.pop("shift", 0))
     problem = with_formulas(problem, words) if settings.pop("formulas", False) else problem
     has_threshold, table = settings.pop("threshold", False), mixed_table(words, 24, 1, unseen=True)
+    piloted = settings.pop("piloted", False)
     model = random_model(problem, **settings)
+    model = with_encoder(model, piloted_encoder(words)) if piloted else model
     if has_threshold:
         # Far enough from a half that some rows get the less likely class.
         chances = np.sort(model.predict(table)[:, 1])

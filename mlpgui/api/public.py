@@ -114,7 +114,8 @@ class Run:
         self._run, self._headline = run, run.evaluation.headline()
         self.model = Model(run.model)
         self.score = run.evaluation.score.value
-        self.notes = (*notes, run.snapshot.explanation, *map(str, run.evaluation.notes))
+        found = (*run.snapshot.findings, *run.evaluation.notes)
+        self.notes = (*notes, run.snapshot.explanation, *map(str, found))
 
     @cached_property
     def report(self) -> dict[str, Any]:

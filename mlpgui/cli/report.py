@@ -59,7 +59,7 @@ def finish(options: Options, run: Run, extra: dict[str, Any] | None = None) -> N
     save_files(options, run)
     with progress_bar("Looking it over") as progress:
         advice = run.advice(progress)
-    note([snapshot.explanation, *evaluation.notes])
+    note([snapshot.explanation, *snapshot.findings, *evaluation.notes])
     if options["json"]:
         print(json.dumps(run_report(run, advice) | without_nan(extra or {}), ensure_ascii=False))
         return

@@ -12,6 +12,7 @@ from mlpgui.data.structure.copies import find_copies
 from mlpgui.data.table import Column, Floats, Integers, Table
 
 Task = Literal["classification", "regression"]
+TRUTH_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +64,13 @@ class Problem:
 
     @cached_property
     def is_truth_table(self) -> bool:
-        """Whether it has each combination of up to eight two-valued inputs once, and so no more.
+        """Whether it has most combinations of up to eight two-valued inputs, and none twice.
 
-        So has a one-hot code with a row for each class.
+        Observed rows would repeat long before that. A one-hot code with a row for each class is one.
         """
         if self.is_autoencoder and self.table.rows == len(self.classes):
             return True
-        if len(self.inputs) > 8 or self.table.rows != 2 ** len(self.inputs):
+        if len(self.inputs) > 8 or not TRUTH_SHARE <= self.table.rows / 2 ** len(self.inputs) <= 1:
             return False
         cells = np.column_stack([column.values for column in self.inputs])
         two_valued = all(len(np.unique(values)) == 2 for values in cells.T)

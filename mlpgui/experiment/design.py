@@ -18,7 +18,7 @@ from mlpgui.notes import Note
 from mlpgui.training.recipe import Recipe
 from mlpgui.training.settings import Settings
 from mlpgui.training.settings.presets import suited, takes_columns_as_declared
-from mlpgui.training.settings.resolving import design_network, resolve
+from mlpgui.training.settings.resolving import design_network, has_pilot, resolve
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +94,14 @@ class Design:
     def resolved(self) -> Settings | None:
         """The settings with every `auto` filled in, if they can train."""
         return self._checked if isinstance(self._checked, Settings) else None
+
+    @property
+    def has_pilot(self) -> bool:
+        """Whether the next run begins with pilot runs, which then settle some of its `auto`s."""
+        problem, network = self.problem, self.network
+        if problem is None or network is None or self.start_model:
+            return False
+        return has_pilot(problem, network, self.settings)
 
     @property
     def obstacle(self) -> SettingError | None:

@@ -35,6 +35,7 @@ SUGGESTIONS = {
     "batch_size": "8 | 32 | 128",
     "square_decay": "0.9 | 0.98 | 0.999",
     "weight_decay": "0 | 0.001 | 0.01 | 0.1",
+    "lasso": "0 | 0.01 | 0.03 | 0.1",
     "dropout": "0 | 0.1 | 0.2 | 0.5",
     "input_noise": "0 | 0.05 | 0.1 | 0.3",
     "label_smoothing": "0 | 0.05 | 0.1",

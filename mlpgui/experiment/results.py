@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mlpgui.data.table import Floats
+from mlpgui.data.table import Floats, listing
 from mlpgui.evaluation import metrics
 from mlpgui.evaluation.columns import TextColumn
 from mlpgui.evaluation.evaluate import Evaluation
@@ -13,8 +13,9 @@ from mlpgui.evaluation.measures import NUMBER_MEASURES, Measure, each_target, me
 from mlpgui.evaluation.predictions import Predictions
 from mlpgui.experiment.own_rows import own_predictions
 from mlpgui.experiment.run import Run
+from mlpgui.training.snapshot import Snapshot
 
-MOST_CURVES = 8
+MOST_CURVES, MOST_UNUSED = 8, 200
 CLASS_FIGURES = {
     "recall": ("Recall", "The share of this class's rows that were found."),
     "precision": ("Precision", "The share of the rows predicted as this class that really are."),
@@ -41,6 +42,27 @@ def figure_table(evaluation: Evaluation, run: Run | None) -> list[TextColumn]:
     if evaluation.mode != "training" or not sets:
         sets["All" if evaluation.mode == "training" else "Test"] = tested
     return _table(TextColumn("Rows", list(sets), ROWS_HELP), sets, measures_for(tested))
+
+
+def pilot_text(snapshot: Snapshot) -> str:
+    """What the pilot runs found, and then each column that does not go in as it is."""
+    if not snapshot.findings:
+        return ""
+    numbers = (source for source in snapshot.model.encoder.inputs if source.kind == "numeric")
+    shaped = [
+        f"“{unit.name}” goes in as {unit.formula.text}"
+        for source in numbers
+        for unit in source.features
+        if unit.formula
+    ]
+    unused = [unit.name for unit in snapshot.model.encoder.features if unit.reads == "nothing"]
+    parts = [
+        [note.in_window for note in snapshot.findings],
+        shaped,
+        [f"Always 0: {listing(unused, MOST_UNUSED)}."] if unused else [],
+        ["Every network that was tested had pilot runs of its own, on its training rows alone."],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
 def fold_table(evaluation: Evaluation) -> list[TextColumn]:

@@ -1,10 +1,13 @@
 """What a run says of where and how it trained."""
 
+from collections.abc import Sequence
 from typing import Literal
 
+from mlpgui.data.table import number_text
 from mlpgui.notes import Kinds, Note
 
 KINDS = Kinds()
+MOST_NAMED = 4
 _ON_CPU = "It trained on the CPU."
 
 
@@ -57,3 +60,43 @@ def gpu_full() -> Note:
 @KINDS.add
 def scaling_kept() -> Note:
     return Note("The weights that it started from kept the scaling that they were trained with.")
+
+
+def _some(names: Sequence[str], count: int) -> str:
+    more = [f"{count - len(names):,} more"] if count > len(names) else []
+    *others, last = [*names, *more]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+@KINDS.add
+def emphasised(units: tuple[str, ...]) -> Note:
+    named = _some([f"“{name}”" for name in units], len(units))
+    return Note(f"Pilot runs scaled each input by how much they used it, and {named} the most.")
+
+
+@KINDS.add
+def logarithms(columns: tuple[str, ...], count: int) -> Note:
+    named = _some([f"“{name}”" for name in columns], count)
+    return Note(f"Pilot runs did better with the logarithm of {named}.")
+
+
+@KINDS.add
+def jumps(places: tuple[tuple[str, float], ...], count: int) -> Note:
+    """Each column comes with its greatest jump."""
+    named = _some([f"“{name}” at {number_text(value)}" for name, value in places], count)
+    return Note(f"Pilot runs did better with a jump in {named}.")
+
+
+@KINDS.add
+def left_out(columns: tuple[str, ...], count: int) -> Note:
+    named = _some([f"“{name}”" for name in columns], count)
+    return Note(
+        f"Pilot runs did better without {named}, which the network therefore ignores.",
+        "To use every input as it is, switch off Pilot runs.",
+        "--no-pilot",
+    )
+
+
+@KINDS.add
+def little_noise() -> Note:
+    return Note("Pilot runs found little noise, so Auto holds the network back less.")

@@ -19,6 +19,7 @@ class Snapshot:
 
     `settings` are the resolved ones, with the changes so far. `kept_epoch` is set where the model
     has the weights of an earlier epoch. `memory` is what it takes to carry on, if it was asked for.
+    `findings` say what the pilot runs changed.
     """
 
     model: Model
@@ -33,6 +34,7 @@ class Snapshot:
     engine: Note = NO_ENGINE
     notes: tuple[Note, ...] = ()
     memory: EngineState = field(default_factory=dict)
+    findings: tuple[Note, ...] = ()
 
     @property
     def is_whole(self) -> bool:

@@ -16,10 +16,11 @@ from mlpgui.training import weka
 from mlpgui.training.engines.base import DampedEngine
 from mlpgui.training.engines.choice import start_engine, step_rule
 from mlpgui.training.notes import scaling_kept
+from mlpgui.training.pilot import run_pilot
 from mlpgui.training.preparation import labelled, make_examples, training_rows, untrained_model
 from mlpgui.training.recipe import Change, Recipe, steered
 from mlpgui.training.series import Recorder, Series
-from mlpgui.training.settings.resolving import resolve
+from mlpgui.training.settings.resolving import has_pilot, resolve
 from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.state import TrainingState
 
@@ -63,14 +64,18 @@ class Trainer:
             # What Auto chose then stands, whatever it would choose now.
             changed = {change.setting for change in resume.changes} - {"continue"}
             settings = replace(resume.settings, **{n: getattr(settings, n) for n in changed})
-        self._first_settings = self.settings = settings
         split = training_rows(problem, settings, rows)
         self._validated = len(split.test) > 0
         if resume:
             self._model = replace(resume.model, weights=resume.frames.values[0])
-            self._notes = resume.notes
+            self._notes, self._findings = resume.notes, resume.findings
         else:
-            fresh = untrained_model(problem, network, settings, split, part(progress, 0, 0.5))
+            fresh = untrained_model(problem, network, settings, split, part(progress, 0, 0.2))
+            self._findings = ()
+            if not start and has_pilot(problem, network, settings):
+                found = run_pilot(problem, fresh, settings, split.train, part(progress, 0.2, 0.8))
+                fresh, self._findings = replace(fresh, encoder=found.encoder), found.notes
+                settings = resolve(problem, network, recipe.settings, found.regime)
             if start and start.classes != fresh.classes:
                 raise UserError(
                     f"The kept weights tell {listing(start.classes)} apart, and this table has "
@@ -79,10 +84,11 @@ class Trainer:
             self._model = replace(start, network=network, provenance=None) if start else fresh
             rescaled = start and start.trained and start.encoder != fresh.encoder
             self._notes = (scaling_kept(),) if rescaled else ()
+        self._first_settings = self.settings = settings
         own_rows = len(split.train) + len(split.test)
         if watched is not None and not self._validated:
             split = Split(split.train, labelled(problem, watched))
-        examples = make_examples(problem, self._model, settings, split, part(progress, 0.5, 1))
+        examples = make_examples(problem, self._model, settings, split, part(progress, 0.8, 1))
         self._examples = examples = replace(examples, watched=examples.rows - own_rows)
         rule = step_rule(settings, examples.training)
         self._engine = start_engine(self._model, examples, rule, settings, cores, interrupted)
@@ -201,6 +207,7 @@ class Trainer:
             self._engine.description,
             tuple(dict.fromkeys((*self._notes, *self._engine.notes))),
             memory,
+            self._findings,
         )
 
     def restore(self, snapshot: Snapshot) -> None:

@@ -120,7 +120,7 @@ def scale():
     print("Auto on 50 columns, for 3 epochs, with its encoding")
     for rows in (100_000, 1_000_000):
         recipe = recipe_for(
-            learnable_problem(rows, 50, 3), epochs=3, hidden="128,128", batch_size=256
+            learnable_problem(rows, 50, 3), pilot=False, epochs=3, hidden="128,128", batch_size=256
         )
         seconds = best_of(lambda recipe=recipe: Trainer(recipe, rewindable=True).run(), 2)
         tracemalloc.start()

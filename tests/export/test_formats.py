@@ -72,7 +72,7 @@ def test_onnx_runs_in_onnxruntime(name, tmp_path):
     onnx.checker.check_model(path, full_check=True)
     outputs, feed = onnx_outputs(path, table)
     expected = model.predict(table)
-    number = "f8" if model.encoder.derived else "f4"
+    number = "f8" if table.names[0] in model.encoder.columns(model.encoder.cells(table)) else "f4"
     assert [feed[column.name].dtype for column in table.columns[:3]] == [number, number, "f8"]
     prediction = outputs["prediction (2)" if "prediction" in table.names else "prediction"]
     if model.classes:

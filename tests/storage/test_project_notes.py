@@ -17,7 +17,13 @@ from mlpgui.storage.project.notes import KINDS
 from tests.storage.test_project_file import rewritten
 
 RELEASE_1 = Path(__file__).parent / "version_1"
-SAMPLES = {str: "a {b}", int: 1234, Cell: Cell("line", 7, "x", "?"), tuple[str, ...]: ("a", "b")}
+SAMPLES = {
+    str: "a {b}",
+    int: 1234,
+    Cell: Cell("line", 7, "x", "?"),
+    tuple[str, ...]: ("a", "b"),
+    tuple[tuple[str, float], ...]: (("a", 0.5),),
+}
 
 
 def one_of_each_kind():

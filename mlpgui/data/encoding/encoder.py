@@ -42,6 +42,12 @@ class Feature:
             return np.asarray(gaps, np.float64)
         return np.where(gaps | (self.reads == "nothing"), np.nan, numbers)
 
+    def times(self, factor: float) -> "Feature":
+        """The unit whose every value is so many times this one's."""
+        if not factor or self.reads == "nothing":
+            return Feature(self.name, "nothing")
+        return replace(self, scale=self.scale / factor, limit=self.limit and self.limit * factor)
+
 
 @dataclass(frozen=True)
 class Input:
@@ -107,7 +113,13 @@ class Encoder:
     @property
     def dates_in_parts(self) -> tuple[str, ...]:
         """The names of the dates that are not fed in as one number."""
-        return tuple(s.name for s in self.inputs if s.features and s.features[0].formula)
+        dates = (source for source in self.inputs if source.kind == "date")
+        return tuple(s.name for s in dates if s.features and s.features[0].formula)
+
+    def with_features(self, features: Sequence[Feature]) -> "Encoder":
+        own = zip(self.inputs, self.spans, strict=True)
+        inputs = tuple(replace(source, features=tuple(features[span])) for source, span in own)
+        return Encoder(inputs, tuple(features[self.spans[-1].stop :]))
 
     @cached_property
     def numbers(self) -> dict[str, int]:

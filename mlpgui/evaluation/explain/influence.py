@@ -29,12 +29,12 @@ class Influence:
 
 
 def influence(network: Network, weights: Floats, features: Floats | None) -> Influence:
-    """Over some of the encoded rows or, where there are none, over random inputs."""
+    """Between some of the encoded rows or, where there are none, over random inputs."""
     random = np.random.default_rng(0)
     count = min(MOST_ROWS, max(FEWEST_ROWS, MOST_WORK // network.length))
     if features is None:
         features = random.uniform(-1, 1, (count, network.sizes[0]))
-    features = features[:: -(-len(features) // count)]
+    features = between(features[:: -(-len(features) // count)])
     last = len(network.layers) - 1
     with np.errstate(all="ignore"):
         values = network.activations(weights, features)
@@ -52,6 +52,13 @@ def influence(network: Network, weights: Floats, features: Floats | None) -> Inf
                 by_value[link.source] += by_sum[layer] @ network.matrix(weights, link)
         spread = [np.nan_to_num(layer.std(axis=0), posinf=0.0) for layer in values]
         return Influence(spread, list(map(_sizes, by_value)), list(map(_sizes, by_sum)))
+
+
+def between(rows: Floats) -> Floats:
+    """On the way from each row to another. At a label's 0 and 1, a network tends to be flat."""
+    random = np.random.default_rng(0)
+    mixed: Floats = rows + random.random((len(rows), 1)) * (random.permutation(rows) - rows)
+    return mixed
 
 
 def leading(

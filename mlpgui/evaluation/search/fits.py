@@ -69,10 +69,11 @@ class Fitter:
 
     def _recipe(self, configuration: Configuration, rows: int) -> Recipe:
         """A small sample of a large table gets smaller batches, so that it takes enough steps."""
-        settings, share = configuration.resolved, rows / len(self.problem.labelled_rows)
-        batch = settings.batch_size or 1
+        settings, share = configuration.settings, rows / len(self.problem.labelled_rows)
+        batch = configuration.resolved.batch_size or 1
         if share < 0.5 and batch > SMALLEST_BATCH:
-            settings = replace(settings, batch_size=max(SMALLEST_BATCH, round(2 * share * batch)))
+            batch = max(SMALLEST_BATCH, round(2 * share * batch))
+        settings = replace(settings, batch_size=batch, epochs=configuration.resolved.epochs)
         return Recipe(self.problem, configuration.network, settings)
 
     def _row_work(self, configuration: Configuration, rows: int) -> float:

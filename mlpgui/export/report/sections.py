@@ -193,7 +193,9 @@ def _testing(subject: Subject) -> Iterator[Block]:
 
 def _curves(subject: Subject) -> Iterator[Block]:
     snapshot = subject.snapshot
-    words = " ".join([snapshot.outcome, *(note.in_report for note in snapshot.notes)])
+    words = " ".join(
+        [snapshot.outcome, *(note.in_report for note in (*snapshot.findings, *snapshot.notes))]
+    )
     yield Text(f"{words} Training took {snapshot.seconds:.2g} seconds.")
     if len(snapshot.losses):
         yield Figure("The loss after each epoch.", "loss", subject.run)

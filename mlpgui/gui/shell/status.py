@@ -58,7 +58,11 @@ class StatusBar(QStatusBar):
             compiling = (
                 "Compiling the engine for this computer. It takes a second, the first time only…"
             )
-            self.words.setText(compiling if self._bench.warm_up.compiling else "Preparing…")
+            piloting = "Trying the inputs in short pilot runs…"
+            preparing = (
+                piloting if snapshot is None and execution.design.has_pilot else "Preparing…"
+            )
+            self.words.setText(compiling if self._bench.warm_up.compiling else preparing)
         elif execution and snapshot and training.testing:
             self.progress.setValue(round(execution.share * BAR_STEPS))
             self.words.setText(f"{snapshot.explanation} Testing…")

@@ -216,6 +216,7 @@ def _snapshot(stored: schema.SnapshotSchema) -> Snapshot:
         changes=tuple(_make(checked_change, change) for change in stored.changes),
         engine=build_note(stored.engine),
         notes=build_notes(stored.notes),
+        findings=build_notes(stored.findings),
     )
 
 

@@ -73,6 +73,7 @@ def _snapshot(snapshot: Snapshot) -> schema.SnapshotSchema:
         changes=[_copy(ChangeSchema, change) for change in snapshot.changes],
         engine=describe_note(snapshot.engine),
         notes=describe_notes(snapshot.notes),
+        findings=describe_notes(snapshot.findings),
     )
 
 

@@ -214,6 +214,7 @@ class SnapshotSchema(Struct, kw_only=True):
     engine: NoteSchema
     notes: Notes
     memory: dict[str, Array]
+    findings: Notes = ()
 
 
 class PredictionsSchema(Struct):

@@ -175,6 +175,8 @@ def differences(settings: Settings, rows: int, *, weighted: bool, batch: int = 1
         clauses.append(f"averages {count} rows in each step")
     elif 1 < batch < rows and settings.order != "fixed":
         clauses.append("draws its batches at random")
+    if rule.lasso:
+        clauses.append("pulls the inputs' weights towards zero")
     if rule.dropout:
         clauses.append("drops hidden units at random")
     if rule.input_noise:
@@ -231,7 +233,12 @@ def _updated(step: OneStep, examples: Examples, memory: Memory | None) -> OneSte
 
 def _rule(settings: Settings, batch: int) -> StepRule:
     return replace(
-        step_rule(settings, batch), batch=batch, shuffle=False, dropout=0.0, input_noise=0.0
+        step_rule(settings, batch),
+        batch=batch,
+        shuffle=False,
+        lasso=0.0,
+        dropout=0.0,
+        input_noise=0.0,
     )
 
 

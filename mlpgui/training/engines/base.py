@@ -12,6 +12,8 @@ from mlpgui.notes import Note
 from mlpgui.training.settings.optimisers import GRADIENT_ONLY, OPTIMISERS, Optimiser
 
 ADAM_EPSILON = 1e-8
+KNEE = 20.0
+"""The group lasso lets go of an input that has grown strong, so as not to bias it."""
 RPROP_GROWTH, RPROP_SHRINKAGE = 1.2, 0.5
 RPROP_SMALLEST, RPROP_LARGEST = 1e-6, 50.0
 
@@ -51,13 +53,19 @@ class Examples:
 
 @dataclass(frozen=True)
 class StepRule:
-    """How a batch changes the weights. Its gradient is the mean of weight × loss over its rows."""
+    """How a batch changes the weights. Its gradient is the mean of weight × loss over its rows.
+
+    After a step of Adam, each weight from an input moves towards zero by rate × `lasso`. Then the
+    root mean square s of all the weights from one input shrinks by rate × `group_lasso` / (1 + KNEE s).
+    """
 
     loss: str
     optimiser: str
     batch: int
     shuffle: bool = False
     weight_decay: float = 0.0
+    lasso: float = 0.0
+    group_lasso: float = 0.0
     dropout: float = 0.0
     input_noise: float = 0.0
     square_decay: float = 0.999

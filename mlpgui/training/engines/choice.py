@@ -29,6 +29,7 @@ def step_rule(settings: Settings, rows: int) -> StepRule:
         batch=rows if settings.uses_whole_batch else min(batch, rows),
         shuffle=settings.order == "shuffled" and not settings.uses_whole_batch,
         weight_decay=settings.weight_decay or 0.0,
+        lasso=(settings.lasso or 0.0) if settings.traits.adam else 0.0,
         dropout=(settings.dropout or 0.0) if stochastic else 0.0,
         input_noise=(settings.input_noise or 0.0) if stochastic else 0.0,
         square_decay=settings.square_decay,

@@ -37,6 +37,7 @@ class Settings:
     loss: str = "auto"
     row_weights: Literal["relative", "raw", "balanced"] = "relative"
     weight_decay: float | None = None
+    lasso: float | None = None
     dropout: float | None = None
     input_noise: float | None = None
     label_smoothing: float | None = None
@@ -55,6 +56,7 @@ class Settings:
     on_divergence: Literal["stop", "restart"] = "stop"
 
     train_share: float = 100.0
+    pilot: bool = True
     input_scaling: Scaling = "tempered"
     target_scaling: TargetScaling = "auto"
     robust_scaling: bool = True
@@ -73,6 +75,11 @@ class Settings:
     @property
     def uses_whole_batch(self) -> bool:
         return self.updates == "full-batch" or not self.traits.stochastic
+
+    @property
+    def suits_pilot(self) -> bool:
+        """The pilot's findings hold for the scaling and the method that it uses itself."""
+        return self.input_scaling == "tempered" and self.traits.decoupled_decay
 
     @property
     def traits(self) -> Optimiser:

@@ -1,4 +1,4 @@
-"""The values behind `auto`. They depend on the data's size and types, and on nothing else."""
+"""The values behind `auto`. They depend on the data's size and types, and on a pilot's regime."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ NARROW, ROOMY, WIDE = 16, 64, 96
 """The units from which a layer takes ReLU, the whole weight decay, and SiLU."""
 HANDFUL = 16
 """So few rows, or a truth table of twice as many, get a network that is drawn whole."""
-LARGE_ROWS = 1300
+PILOT_ROWS, LARGE_ROWS = 500, 1300
 WIDTHS = ((12_000, 160), (3000, 128), (LARGE_ROWS, WIDE))
 """From so many rows, three layers of so many units."""
 EPOCHS, EPOCH_ROWS = 110, 8000
@@ -23,6 +23,22 @@ MOST_WORK = 6e11
 """Weights × rows × epochs: about half a minute on one core."""
 DAMPED_UNITS, DAMPED_EPOCHS = 10, 1000
 """For Levenberg-Marquardt, whose epoch costs the square of the weights."""
+
+
+@dataclass(frozen=True)
+class Regime:
+    """How a network is held back. `lasso` is in standard errors of a gradient.
+
+    The others are factors: on the weight decay, and on the dropout and the input noise.
+    """
+
+    lasso: float
+    decay: float
+    blur: float = 1.0
+
+
+WITHOUT_PILOT, CLEAN = Regime(0.0, 1.0), Regime(0.1, 0.15, 0.0)
+BY_PILOT = ("weight_decay", "lasso", "dropout", "input_noise")
 
 
 @dataclass(frozen=True)
@@ -88,25 +104,41 @@ def hidden_activation(units: int) -> str:
     return "tanh" if units < NARROW else "relu" if units < WIDE else "silu"
 
 
-def values(size: Size, hidden: tuple[int, ...], settings: Settings) -> dict[str, float]:
+def regime_for(noise: float, rows: int) -> Regime:
+    """`noise` is the share of a blind guess's error that a pilot left. A lasso replaces some decay."""
+    lasso = 0.15 + 0.4 * min(1.0, noise)
+    return Regime(lasso / 2, 0.7) if rows < LARGE_ROWS else Regime(lasso, 0.45)
+
+
+def has_pilot(size: Size, hidden: tuple[int, ...], settings: Settings) -> bool:
+    """A small network is meant to be read, so it takes the columns as they are."""
+    plain = size.truth_table or size.autoencoder or min(hidden, default=0) < ROOMY // 2
+    return settings.pilot and settings.suits_pilot and size.rows >= PILOT_ROWS and not plain
+
+
+def values(
+    size: Size, hidden: tuple[int, ...], settings: Settings, regime: Regime
+) -> dict[str, float]:
     """A value for each setting that may be left to Auto."""
-    batch = settings.batch_size or _batch_size(size)
+    batch = settings.batch_size or batch_size(size)
     # Rows cover one to three inputs densely, so there is more to lose by blurring than to gain.
     drops = min(hidden, default=0) >= ROOMY // 2 and size.inputs > 3 and not size.truth_table
     dropout = 0.2 if size.large_with_classes else 0.1 if size.classes else 0.06
     # Other methods would add the decay to the loss, where the same number is far too strong.
     decays = settings.traits.decoupled_decay
+    decay = regime.decay * _weight_decay(size, hidden, batch)
     return {
         "batch_size": batch,
         "epochs": DAMPED_EPOCHS if settings.traits.damped else _epochs(size, hidden, batch),
-        "weight_decay": _weight_decay(size, hidden, batch) if decays else 0.0,
-        "dropout": dropout if drops else 0.0,
-        "input_noise": _input_noise(size) if drops else 0.0,
+        "weight_decay": _rounded(decay) if decays else 0.0,
+        "lasso": _rounded(regime.lasso * gradient_error(batch, size.rows)),
+        "dropout": regime.blur * dropout if drops else 0.0,
+        "input_noise": regime.blur * _input_noise(size) if drops else 0.0,
         "label_smoothing": 0.05 if drops and size.large_with_classes else 0.0,
     }
 
 
-def _batch_size(size: Size) -> int:
+def batch_size(size: Size) -> int:
     steps = 24 if size.classes else 16
     largest = 128 if size.rows < 30_000 else 256 if size.rows < 300_000 else 512
     return min(largest, max(8, 1 << round(math.log2(max(1, size.rows / steps)))))
@@ -130,12 +162,15 @@ def _weight_decay(size: Size, hidden: tuple[int, ...], batch: int) -> float:
         # There is no unseen row to do well on, and parity would be shrunk away before it is found.
         return 0.0
     strength = 90 if size.large_with_classes else 300 if size.small_and_binary else 200
-    room = min(1.0, min(hidden, default=1) / ROOMY) ** 0.4
+    room: float = min(1.0, min(hidden, default=1) / ROOMY) ** 0.4
     sparseness = min(1.0, size.inputs / 4) ** 3
     rows = size.rows + 50
-    return _rounded(
-        strength * _rarity(size) * room * sparseness * math.sqrt(min(batch, rows) / 32) / rows
-    )
+    return strength * _rarity(size) * room * sparseness * math.sqrt(min(batch, rows) / 32) / rows
+
+
+def gradient_error(batch: int, rows: int) -> float:
+    """What chance gives a useless weight's gradient over all rows, in Adam's units of one batch."""
+    return math.sqrt(min(1.0, batch / max(1, rows)))
 
 
 def _rarity(size: Size) -> float:

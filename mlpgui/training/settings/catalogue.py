@@ -161,6 +161,9 @@ CATALOGUE = (
     Setting("weight_decay", "Against overfitting", "Weight decay",
             "How hard weights are pulled towards zero. Biases are not.",
             kind=float, high=100, may_be_auto=True, applies=lambda s, _: not s.traits.bayesian),
+    Setting("lasso", "Against overfitting", "Lasso on inputs",
+            "A steady pull on the inputs' weights, which brings those that do not help to zero.",
+            kind=float, high=100, may_be_auto=True, applies=lambda s, _: s.traits.adam),
     Setting("dropout", "Against overfitting", "Dropout",
             "The share of hidden units switched off at random for each training row.",
             kind=float, high=0.95, may_be_auto=True, applies=_stochastic),
@@ -208,6 +211,10 @@ CATALOGUE = (
     Setting("train_share", "Preparing the data", "Rows used %",
             "Learn from a random share of the training rows. The test rows stay the same, so a "
             "sweep of it is a learning curve.", kind=float, high=100, above_low=True),
+    Setting("pilot", "Preparing the data", "Pilot runs",
+            "From 500 rows, and for layers of 32 units or more, a few short runs first find which "
+            "inputs matter, how to shape them, and how noisy the answers are.",
+            kind=bool, applies=lambda s, _: s.suits_pilot),
     Setting("input_scaling", "Preparing the data", "Scale inputs",
             "Standard gives mean 0 and deviation 1. Tempered also reins in outliers.",
             SCALINGS | {"tempered": "Tempered"}),

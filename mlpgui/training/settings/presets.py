@@ -7,6 +7,8 @@ from mlpgui.data.table import Table
 from mlpgui.training.settings import Preset, Settings
 
 RELEASE_1 = Settings(
+    lasso=0.0,
+    pilot=False,
     smooth_towards="even",
     target_scaling="standard",
     robust_scaling=False,
@@ -75,6 +77,7 @@ PRESETS: dict[Preset, Settings] = {
         # Of the 85% that are not tested on, which makes 70/15/15.
         validation=18,
         patience=6,
+        pilot=False,
         input_scaling="range",
         target_scaling="range",
     ),

@@ -76,13 +76,20 @@ def loss_for(settings: Settings, network: Network, classes: tuple[str, ...]) -> 
     return "cross-entropy" if likelihood else "mse"
 
 
-def resolve(problem: Problem, network: Network, settings: Settings) -> Settings:
+def has_pilot(problem: Problem, network: Network, settings: Settings) -> bool:
+    sizes = network.sizes
+    return auto.has_pilot(auto.size_of(problem, sizes[0], sizes[-1]), sizes[1:-1], settings)
+
+
+def resolve(
+    problem: Problem, network: Network, settings: Settings, regime: auto.Regime = auto.WITHOUT_PILOT
+) -> Settings:
     """The settings with every `auto` filled in. Raises `SettingError` if they cannot train."""
     for setting in CATALOGUE:
         setting.check(getattr(settings, setting.name))
     sizes = network.sizes
     size = auto.size_of(problem, sizes[0], sizes[-1])
-    chosen: dict[str, Any] = auto.values(size, sizes[1:-1], settings)
+    chosen: dict[str, Any] = auto.values(size, sizes[1:-1], settings, regime)
     chosen = {name: value for name, value in chosen.items() if getattr(settings, name) is None}
     if settings.traits.damped:
         chosen["precision"] = "double"

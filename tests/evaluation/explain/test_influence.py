@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from mlpgui.evaluation.explain.influence import influence, leading
+from mlpgui.evaluation.explain.influence import between, influence, leading
 from mlpgui.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from mlpgui.network.network import Layer, Link, Network
 from tests.problems import fit, problem_of
@@ -23,13 +23,24 @@ def test_influence_is_autograds_gradient_times_the_spread_with_a_skipping_link()
     random = np.random.default_rng(0)
     weights, rows = random.normal(size=network.length), random.normal(size=(40, 3))
     first, skip, last = (torch.tensor(network.matrix(weights, link)) for link in network.links)
-    inputs = torch.tensor(rows, requires_grad=True)
+    inputs = torch.tensor(between(rows), requires_grad=True)
     hidden = torch.tanh(inputs @ first.T + torch.tensor(network.biases(weights, 1)))
     gradients = torch.autograd.grad((hidden @ last.T + inputs @ skip.T).sum(), (inputs, hidden))
     found = influence(network, weights, rows)
     for layer, values in enumerate((inputs, hidden)):
         expected = gradients[layer].abs().mean(0) * values.detach().std(0, correction=0)
         np.testing.assert_allclose(found.of_units(layer), expected, rtol=1e-6)
+
+
+def test_a_switch_counts_by_its_whole_effect_though_the_network_is_flat_at_both_ends():
+    network = Network.chain([Layer(2), Layer(2, "tanh"), Layer(1)])
+    weights = np.zeros(network.length)
+    network.matrix(weights, network.links[0])[:] = np.diag([8, 0.1])
+    network.matrix(weights, network.links[1])[:] = [3, 5]
+    random = np.random.default_rng(0)
+    rows = np.column_stack([random.choice([-1, 1], 200), random.normal(size=200)])
+    switch, slope = influence(network, weights, rows).of_units(0)
+    assert switch > 2 * slope
 
 
 def test_the_inputs_that_decide_lead_among_forty():

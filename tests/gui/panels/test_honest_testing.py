@@ -68,3 +68,23 @@ def test_an_impossible_mix_is_marked(app, tmp_path):
     assert not pane.what_if.doubt.text()
     app.type("a", "0.7")
     assert "No training row was like this one" in pane.what_if.doubt.text()
+
+
+def test_results_say_what_the_pilot_runs_found(app, tmp_path):
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame(generator.uniform(20, 40, (900, 3)).round(1), columns=["bmi", "a", "b"])
+    frame["cost"] = (frame.a / 9 + 8 * (frame.bmi > 30) + generator.normal(0, 0.2, 900)).round(2)
+    opened(app, frame, tmp_path)
+    app.click("Against overfitting")
+    assert app.find("Dropout").placeholderText() == "auto: by pilot"
+    app.train()
+    app.tab("results")
+    app.settle()
+    app.choose("Details", "Pilot runs")
+    found = app.find("What the pilot runs found").toPlainText()
+    assert "a jump in “bmi” at 30" in found
+    assert "* (bmi > 30)" in found
+    app.click("Preparing the data")
+    app.click("Pilot runs")
+    assert app.find("Dropout").placeholderText() == "auto: 0"
+    assert not app.train().snapshot.findings

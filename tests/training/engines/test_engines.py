@@ -79,6 +79,8 @@ def test_steps_match_torch_while_the_rate_and_momentum_change(optimiser, batch):
             optimiser,
             batch,
             weight_decay=0.05 * (seed % 2),
+            lasso=0.5 * (seed % 3 > 0 and OPTIMISERS[optimiser].adam),
+            group_lasso=2.0 * (seed % 3 > 1 and OPTIMISERS[optimiser].adam),
             rate_by_fan_in=seed % 4 < 2 and OPTIMISERS[optimiser].stochastic,
         )
         ours, theirs = CompiledEngine(*job, rule), TorchEngine(*job, rule, "cpu")
@@ -259,6 +261,7 @@ def test_torch_fits_on_several_threads_leave_torch_as_it_was(device):
 def test_cuda_graphs_match_the_compiled_engine(optimiser):
     job = random_job(3, "softmax", "cross-entropy", rows=300)
     rule = StepRule("cross-entropy", optimiser, 8, weight_decay=0.01, rate_by_fan_in=True)
+    rule = replace(rule, lasso=0.1) if OPTIMISERS[optimiser].adam else rule
     rates = [(0.01, 0.02), (0.02, 0.005), (0.01, 0.01)]
     if not OPTIMISERS[optimiser].stochastic:
         rule, rates = replace(rule, batch=293, rate_by_fan_in=False), [(0.01, 0.01)] * 3

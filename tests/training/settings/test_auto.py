@@ -54,15 +54,16 @@ def test_changing_only_the_method_still_learns(optimiser):
 @pytest.mark.parametrize("classes", [0, 2, 10])
 def test_values_are_valid_and_leave_a_curve_to_watch(rows, classes):
     size = auto.Size(classes, rows, 50, classes or 1)
-    values = auto.values(size, tuple(auto.hidden_sizes(size)), Settings())
+    values = auto.values(size, tuple(auto.hidden_sizes(size)), Settings(), auto.regime_for(1, rows))
     for name, value in values.items():
         SETTINGS[name].check(value)
     assert values["epochs"] >= (30 if rows < 100_000 else 5)
 
 
+@pytest.mark.parametrize("absent", [0, 1])
 @pytest.mark.parametrize("bits", [2, 3, 4, 5])
-def test_a_truth_table_gets_a_small_network_that_learns_parity(bits):
-    rows = np.arange(2**bits)[:, None] >> np.arange(bits) & 1
+def test_a_truth_table_gets_a_small_network_that_learns_parity(bits, absent):
+    rows = np.arange(absent, 2**bits)[:, None] >> np.arange(bits) & 1
     problem = problem_of(rows, rows.sum(axis=1) % 2, "01")
     models = [fit(problem, seed=seed).model for seed in range(10)]
     assert sum(models[0].network.sizes[1:-1]) <= 12

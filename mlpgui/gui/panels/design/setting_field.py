@@ -12,6 +12,7 @@ from mlpgui.gui.kit.text import editable, typed
 from mlpgui.gui.kit.widgets import Choice
 from mlpgui.gui.state.document import Document
 from mlpgui.training.settings import LIVE_SETTINGS
+from mlpgui.training.settings.auto import BY_PILOT
 from mlpgui.training.settings.catalogue import Setting
 
 
@@ -55,6 +56,8 @@ class SettingField:
                 if chosen is None or value is not None
                 else "auto: {}".format(editable(float(f"{chosen:.3g}") if chosen < 1 else chosen))
             )
+            if value is None and self.setting.name in BY_PILOT and design.has_pilot:
+                hint = "auto: by pilot"
             self.field.line.setPlaceholderText(hint if self.setting.may_be_auto else "")
             self.field.show_value("" if value is None else editable(value), visible, problem)
             return

@@ -43,6 +43,7 @@ PAGES = {
     "curves": "ROC and precision",
     "threshold": "Threshold",
     "trust": "Calibration and gains",
+    "pilot": "Pilot runs",
     "text": "Weka's text",
 }
 
@@ -92,6 +93,9 @@ class ResultsPane(Pane):
         self.text.setFrameShape(Pane.Shape.NoFrame)
         self.text.setAccessibleName("Weka's text")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.pilot = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.pilot.setFrameShape(Pane.Shape.NoFrame)
+        self.pilot.setAccessibleName("What the pilot runs found")
         self.mistakes, self._wanted = MistakesPage(bench), ""
         bench.view_wanted.connect(lambda view: setattr(self, "_wanted", view))
         self._details: dict[str, QWidget] = {
@@ -102,6 +106,7 @@ class ResultsPane(Pane):
             "misses": holding(row(self.fit, self.residuals)),
             "threshold": ThresholdPage(bench),
             "trust": TrustPage(bench),
+            "pilot": self.pilot,
             "text": self.text,
         }
         self._stack = QStackedWidget()
@@ -129,7 +134,8 @@ class ResultsPane(Pane):
         document = self.document
         earlier, evaluation = self._evaluation, document.evaluation
         self._evaluation = evaluation
-        model = document.snapshot.model if document.snapshot else document.model
+        snapshot = document.snapshot
+        model = snapshot.model if snapshot else document.model
         if evaluation is None or model is None:
             self.bench.tasks.drop("results")
             waiting = self.bench.training.execution is not None
@@ -141,7 +147,8 @@ class ResultsPane(Pane):
             self._pages.setCurrentIndex(0)
             self.need(0)
             return
-        self.headline.setText(f"{evaluation.headline()}. {evaluation.context_and_notes()}")
+        piloted = " Pilot runs prepared the inputs." if snapshot and snapshot.findings else ""
+        self.headline.setText(f"{evaluation.headline()}. {evaluation.context_and_notes()}{piloted}")
         if earlier is None or earlier.predictions is not evaluation.predictions:
             # Another threshold leaves the answers as they are, and its page in sight.
             if earlier is None or earlier.predictions.answers is not evaluation.predictions.answers:
@@ -159,6 +166,9 @@ class ResultsPane(Pane):
             own.add("mistakes")
         if self.document.run and len(self._evaluation.predictions.classes) == 2:
             own |= {"threshold", "trust"}
+        if found := results.pilot_text(self.document.snapshot) if self.document.snapshot else "":
+            own.add("pilot")
+        self.pilot.setPlainText(found)
         pages = {key: title for key, title in PAGES.items() if key in own}
         wanted, self._wanted = (self._wanted, self.view.value, *pages), ""
         self.view.offer(pages, next(key for key in wanted if key in pages))
@@ -189,8 +199,8 @@ class ResultsPane(Pane):
         if columns := self._tables.get(self.view.value):
             self.figures.show_columns(columns, columns[0].texts)
         self._stack.setCurrentWidget(self.figures if columns else self._details[self.view.value])
-        # The curve needs the room, and the score is beside the tabs anyway.
-        self.headline.setVisible(self.view.value != "threshold")
+        # These need the room, and the score is beside the tabs anyway.
+        self.headline.setVisible(self.view.value not in ("threshold", "pilot"))
         self.target.setVisible(self.view.value == "misses" and self.target.count() > 1)
         self.text.setPlainText(self._whole_text if self.view.value == "text" else "")
 

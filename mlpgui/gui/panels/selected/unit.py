@@ -216,7 +216,7 @@ class UnitInspector(Pane):
 def _input_formula(model: Model, unit: Unit) -> str:
     feature = model.encoder.features[unit.number]
     if feature.reads == "nothing":
-        return "Always 0: it never varied in the training rows."
+        return "Always 0: it never varied in the training rows, or pilot runs left it out."
     raw = {
         "label": "1 for this label, else 0",
         "gap": "1 for a gap, else 0",

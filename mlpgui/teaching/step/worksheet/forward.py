@@ -238,7 +238,7 @@ def _about_cell(source: Input, feature: Feature, cell: float) -> str:
         return " (unused)"
     if math.isnan(cell):
         return " (a gap)"
-    plain_to_see = source.kind == "numeric" or feature.reads == "label"
+    plain_to_see = (source.kind == "numeric" and not feature.formula) or feature.reads == "label"
     return "" if plain_to_see else f" ({short_name(cell_text(source, cell))})"
 
 

@@ -148,8 +148,11 @@ def _given_rows(step: OneStep, detail: Detail) -> str:
         scaled += list(zip(target.names, target.centres, target.scales, strict=True))[
             : detail.units
         ]
-    if limit := max(feature.limit or 0 for feature in model.encoder.features):
-        texts[-1] += f" The limit for outliers is L = {plain(limit)}."
+    limits = [unit.limit for unit in model.encoder.features[: detail.units] if unit.limit]
+    if len(set(limits)) == 1:
+        texts[-1] += f" The limit for outliers is L = {plain(limits[0])}."
+    elif limits:
+        texts[-1] += f" The numbers' limits for outliers are L = {', '.join(map(plain, limits))}."
     rows = [(short_name(name), c, s) for name, c, s in scaled if (c, s) != (0, 1)]
     return "".join(words(text, PRINT.text) for text in texts) + _table(
         ("Scaling", "centre c", "scale s"), rows

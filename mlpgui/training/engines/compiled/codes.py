@@ -64,7 +64,7 @@ FIRST_MOMENT, SECOND_MOMENT, GRADIENT, MASK = 1, 2, 3, 4
 JOB = _record(
     "span packing_stride packing_length last tile batch training rows own_rows loss optimiser "
     "one_row shuffle seed decoupled_decay epochs stretch",
-    "momentum square_decay dropout input_noise",
+    "momentum square_decay lasso group_lasso dropout input_noise",
     "memory packing zeros row_losses features wanted row_weights records "
     "usual listed_values listed_pushes coasting",
     layers=LAYER,

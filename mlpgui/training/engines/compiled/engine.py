@@ -101,6 +101,8 @@ class CompiledEngine:
             "shuffle": rule.shuffle,
             "seed": rule.seed,
             "square_decay": rule.square_decay,
+            "lasso": rule.lasso,
+            "group_lasso": rule.group_lasso,
             "dropout": rule.dropout,
             "input_noise": rule.input_noise,
         }.items():

@@ -1,5 +1,6 @@
 """From gradients to new weights."""
 
+from mlpgui.training.engines.base import ADAM_EPSILON, KNEE
 from mlpgui.training.engines.compiled.codes import (
     ADAM,
     DESCENT,
@@ -27,12 +28,14 @@ from mlpgui.training.engines.compiled.language.simd import (
     spread,
     sqrt,
     store,
+    total,
 )
 from mlpgui.training.engines.compiled.language.values import (
     Record,
     Value,
     Variable,
     least,
+    most,
     where,
 )
 from mlpgui.training.engines.compiled.matrices import Matrix, transpose
@@ -97,6 +100,26 @@ def update(
                 store(weights, at, multiply_add(weight, shrink, change))
 
 
+@apart
+def apply_lassos(job: Record, block: Record, top: Value, count: Value, rate: Value) -> None:
+    """To the weights from `count` input units."""
+    layer, rate = job.layers[block.target], rate * block.rate
+    weights = block.weights + top * layer.stride
+    pull = spread(weights, rate * job.lasso)
+    for row in loop(0, count * layer.stride, layer.stride):
+        squares = Variable(spread(weights, 0))
+        for at in loop(row, row + layer.width, lanes(weights)):
+            weight = load(weights, at)
+            weight = weight - most(least(weight, pull), -pull)
+            squares.set(multiply_add(weight, weight, squares))
+            store(weights, at, weight)
+        with when(job.group_lasso > 0):
+            size = most(sqrt(total(squares.now()) * layer.share), ADAM_EPSILON)
+            kept = most(1 - rate * job.group_lasso / (size * (1 + KNEE * size)), 0)
+            for at in loop(row, row + layer.width, lanes(weights)):
+                store(weights, at, load(weights, at) * kept)
+
+
 def refresh_mirror(block: Record, layer: Record, top: Value, count: Value) -> None:
     weights = Matrix(block.weights, layer.stride).part(top, 0)
     transpose(Matrix(block.mirror + top, block.input_stride), weights, count, layer.width)
@@ -120,5 +143,7 @@ def learn_block(
         gather_gradient(job, block, top, count, rows, fresh, thread)
         with when(complete & (job.optimiser != NO_UPDATE)):
             update(job, block, top, count, rate, *unbias)
+            with when((block.source == 0) & (job.lasso + job.group_lasso > 0)):
+                apply_lassos(job, block, top, count, rate)
             with when(block.mirrored > 0):
                 refresh_mirror(block, job.layers[block.target], top, count)

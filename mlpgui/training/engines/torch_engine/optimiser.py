@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlpgui.network.network import Network
+from mlpgui.network.network import Link, Network
 from mlpgui.training.engines import base
 from mlpgui.training.engines.base import StepRule
 from mlpgui.training.settings.optimisers import UpdateRule
@@ -20,6 +20,12 @@ MOMENT_KEYS = {
     UpdateRule.RPROP: ("prev", "step_size"),
     UpdateRule.NONE: (),
 }
+
+
+def _matrix(network: Network, weights: Tensor, link: Link) -> Tensor:
+    rows, columns = network.shape(link)
+    start = network.link_start(link.source, link.target)
+    return weights[start : start + rows * columns].view(rows, columns)
 
 
 class FlatOptimiser:
@@ -35,6 +41,11 @@ class FlatOptimiser:
             network.matrix(factors, link)[:] = rule.rate_factor(network, link.target)
             network.matrix(decays, link)[:] = rule.weight_decay
         self._factors, self._decays = weights.new_tensor(factors), weights.new_tensor(decays)
+        self._from_inputs = [
+            (_matrix(network, weights, link), rule.rate_factor(network, link.target))
+            for link in network.links
+            if link.source == 0
+        ]
         alike = np.flatnonzero((np.diff(factors) != 0) | (np.diff(decays) != 0)) + 1
         size = min(LARGEST_PIECE, max(SMALLEST_PIECE, -(-network.length // CUDA_PIECES // 4) * 4))
         groups: list[dict[str, Any]] = []
@@ -84,6 +95,17 @@ class FlatOptimiser:
             for group in self._optimiser.param_groups:
                 group["lr"] = rate * float(group["factor"])
         self._optimiser.step()
+        if self._rule.lasso or self._rule.group_lasso:
+            self._apply_lassos(rate)
+
+    def _apply_lassos(self, rate: Any) -> None:
+        for matrix, factor in self._from_inputs:
+            pull = rate * factor * self._rule.lasso
+            matrix.copy_(matrix.sign() * (matrix.abs() - pull).relu())
+            if self._rule.group_lasso:
+                size = matrix.square().mean(dim=0).sqrt().clamp(min=base.ADAM_EPSILON)
+                pull = rate * factor * self._rule.group_lasso / (1 + base.KNEE * size)
+                matrix.mul_((1 - pull / size).relu())
 
     def _piece(self, part: slice) -> tuple[Tensor, dict[str, Tensor]]:
         piece = self.weights[part]
