@@ -58,9 +58,14 @@ def fit_coverage(inputs: Sequence[Column], rows: Integers) -> Coverage | None:
     if not np.all((spread > 1e-150) & (spread < 1e150)):
         return None
     variances, axes = np.linalg.eigh(np.corrcoef(values.T))
-    whitening = axes / np.sqrt(np.maximum(variances, THINNEST)) / spread[:, None]
-    centres, radii = _patches((values - mean) @ whitening)
+    whitening = _rounded(axes / np.sqrt(np.maximum(variances, THINNEST)) / spread[:, None])
+    centres, radii = map(_rounded, _patches((values - mean) @ whitening))
     return Coverage(tuple(column.name for column in columns), mean, whitening, centres, radii)
+
+
+def _rounded(numbers: Floats) -> Floats:
+    """The last digits depend on the system's linear algebra, and a model file should not."""
+    return np.reshape([float(f"{number:.7g}") for number in numbers.flat], numbers.shape)
 
 
 def _is_measured(column: Column) -> bool:

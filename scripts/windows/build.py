@@ -17,7 +17,8 @@ from trimming import remove, trim
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WORK = ROOT / "build/windows"
-PYTHON, ICON, FILES = WORK / "python", WORK / "mlpgui.ico", WORK / "files"
+PYTHON, FILES = WORK / "python", WORK / "files"
+ICON, BANNER = WORK / "mlpgui.ico", WORK / "banner.bmp"
 RUNTIME = FILES / "mlpgui-runtime"
 SITE = RUNTIME / "Lib/site-packages"
 PINS = ROOT / "scripts/constraints.txt"
@@ -72,10 +73,18 @@ def add_bytecode() -> None:
     compileall.compile_dir(RUNTIME, stripdir=FILES, invalidation_mode=unchecked, quiet=2)
 
 
+def draw_pictures() -> None:
+    run("resvg", "--width", 256, ROOT / "resources/icons/app.svg", WORK / "icon.png")
+    icon = Image.open(WORK / "icon.png")
+    icon.save(ICON, sizes=[(side, side) for side in (16, 24, 32, 48, 64, 256)])
+    # For the last page, at twice its size of 164 by 314, in the colour of the icon's ground.
+    banner = Image.new("RGB", (328, 628), icon.getpixel((128, 4))[:3])
+    banner.paste(icon, (36, 150), icon)
+    banner.save(BANNER)
+
+
 def add_launchers() -> None:
-    picture, resources = WORK / "icon.png", WORK / "launcher.o"
-    run("resvg", "--width", 256, ROOT / "resources/icons/app.svg", picture)
-    Image.open(picture).save(ICON, sizes=[(side, side) for side in (16, 24, 32, 48, 64, 256)])
+    resources = WORK / "launcher.o"
     numbers = f"-DVERSION_NUMBERS={VERSION.replace('.', ',')},0"
     run(
         "x86_64-w64-mingw32-windres",
@@ -103,10 +112,10 @@ def pack(*, fast: bool) -> None:
         raise SystemExit(f"This path is too long for Windows: {longest}")
     size, out = sum(map(os.path.getsize, files)), ROOT / f"dist/mlpgui-{VERSION}-setup.exe"
     names = {"VERSION": VERSION, "FILES": FILES, "RUNTIME": RUNTIME.name, "PYTHON_DLL": PYTHON_DLL}
-    names |= {"KILOBYTES": size >> 10, "ICON": ICON, "OUT": out} | ({"FAST": 1} if fast else {})
+    names |= {"KILOBYTES": size >> 10, "ICON": ICON, "BANNER": BANNER, "OUT": out}
     out.parent.mkdir(exist_ok=True)
-    defines = (f"-D{name}={value}" for name, value in names.items())
-    run("makensis", "-V2", "-WX", *defines, HERE / "setup.nsi")
+    defines = [f"-D{name}={value}" for name, value in names.items()]
+    run("makensis", "-V2", "-WX", *defines, *(["-DFAST"] if fast else []), HERE / "setup.nsi")
     print(f"{out}: {out.stat().st_size / 1e6:.0f} MB, and {size / 1e6:.0f} MB when installed")
 
 
@@ -120,6 +129,7 @@ def main() -> None:
     trim(RUNTIME)
     add_licences()
     add_bytecode()
+    draw_pictures()
     add_launchers()
     pack(fast=fast)
 

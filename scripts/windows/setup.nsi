@@ -1,4 +1,4 @@
-; The installer. build.py defines VERSION, FILES, RUNTIME, PYTHON_DLL, KILOBYTES, ICON and OUT.
+; The installer. build.py defines VERSION, FILES, RUNTIME, PYTHON_DLL, KILOBYTES, ICON, BANNER and OUT.
 
 Target amd64-unicode
 !ifdef FAST
@@ -37,6 +37,7 @@ VIAddVersionKey LegalCopyright ""
 !define MUI_UNICON "${ICON}"
 !define MUI_DIRECTORYPAGE_TEXT_TOP "mlpgui is installed for you alone, and needs no administrator. \
     An earlier version in this folder is replaced, and your own files stay."
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${BANNER}"
 !define MUI_FINISHPAGE_TEXT "mlpgui is in the Start menu."
 !define MUI_FINISHPAGE_RUN
 !define MUI_FINISHPAGE_RUN_FUNCTION OpenWindow

@@ -1,4 +1,4 @@
-"""The main job in an installed copy, for scripts/check_install. It leaves its files in the current folder."""
+"""The main job in an installed copy, for the scripts that check one. It leaves its files here."""
 
 import shutil
 from pathlib import Path
