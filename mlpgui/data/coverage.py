@@ -58,14 +58,14 @@ def fit_coverage(inputs: Sequence[Column], rows: Integers) -> Coverage | None:
     if not np.all((spread > 1e-150) & (spread < 1e150)):
         return None
     variances, axes = np.linalg.eigh(np.corrcoef(values.T))
-    whitening = _rounded(axes / np.sqrt(np.maximum(variances, THINNEST)) / spread[:, None])
+    whitening = _rounded(axes / np.sqrt(np.maximum(variances, THINNEST))) / spread[:, None]
     centres, radii = map(_rounded, _patches((values - mean) @ whitening))
     return Coverage(tuple(column.name for column in columns), mean, whitening, centres, radii)
 
 
 def _rounded(numbers: Floats) -> Floats:
-    """The last digits depend on the system's linear algebra, and a model file should not."""
-    return np.reshape([float(f"{number:.7g}") for number in numbers.flat], numbers.shape)
+    """The last digits, and the sign of a zero, would differ between systems' model files."""
+    return numbers.round(7) + 0.0
 
 
 def _is_measured(column: Column) -> bool:
