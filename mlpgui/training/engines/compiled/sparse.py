@@ -26,13 +26,14 @@ from mlpgui.training.engines.compiled.language.values import (
     where,
 )
 from mlpgui.training.engines.compiled.matrices import Matrix, Product, in_tiles
-from mlpgui.training.engines.compiled.target import CACHE_LINE
+from mlpgui.training.engines.compiled.target import CACHE_LINE, IS_X86
 
 GROUP, MOST_GROUPS = 4, 3
 """A row's sums are held in groups of so many vectors."""
 SAMPLED_ROWS, FEWEST_ROWS = 2, 8
-START_COST, VISIT_COST = 8, 1.33
-"""A run of steps costs so many visits to start, and a visit so many of a tile's steps."""
+START_COST, VISIT_COST = 8, 1.33 if IS_X86 else 2.0
+"""A run of steps costs so many visits to start, and a visit so many of a tile's steps. A visit
+loads a vector for each that it multiplies, and NEON loads only half as many as it can multiply."""
 FEWEST_BUSY = 8
 """Fewer vectors of sums wait for one another, and take just as long."""
 
