@@ -99,4 +99,4 @@ def left_out(columns: tuple[str, ...], count: int) -> Note:
 
 @KINDS.add
 def little_noise() -> Note:
-    return Note("Pilot runs found little noise, so Auto holds the network back less.")
+    return Note("Pilot runs did better with less dropout and weight decay, so Auto uses less.")

@@ -10,9 +10,10 @@ from mlpgui.data.problem import Problem
 from mlpgui.errors import SettingError, UserError
 from mlpgui.network.network import Network
 from mlpgui.training.settings import Settings
+from mlpgui.training.settings.auto import gradient_error
 from mlpgui.training.settings.catalogue import SETTINGS, describe_differences
 from mlpgui.training.settings.presets import PRESETS, with_marquardt
-from mlpgui.training.settings.resolving import design_network, resolve, usual_activation
+from mlpgui.training.settings.resolving import design_network, has_pilot, resolve, usual_activation
 
 MOST_OWN = 100
 SMALL_LAYERS = ("0", "8", "32", "4", "16,16", "2", "16", "32,32")
@@ -22,7 +23,10 @@ MARQUARDT_LAYERS, MARQUARDT_WORK = ("10", "20", "5", "8,8"), 50_000_000
 
 @dataclass(frozen=True)
 class Variation:
-    """A change to the preset's own network. Numbers are factors, apart from the last four."""
+    """A change to the preset's own network. The first four numbers are factors.
+
+    `lasso` is in standard errors of a gradient.
+    """
 
     width: float = 1
     rate: float = 1
@@ -32,10 +36,15 @@ class Variation:
     depth: int | None = None
     dropout: float | None = None
     input_noise: float | None = None
+    lasso: float | None = None
+    pilot: bool = True
 
 
 VARIATIONS = (
     Variation(weight_decay=3),
+    Variation(lasso=0.6, weight_decay=0.4),
+    Variation(lasso=0.05, weight_decay=0.5, input_noise=0.0),
+    Variation(pilot=False),
     Variation(weight_decay=0.3, dropout=0.0, input_noise=0.0),
     Variation(activation="silu", depth=1, input_noise=0.5),
     Variation(activation="silu", depth=3, width=1.5, weight_decay=0.25, input_noise=0.0),
@@ -78,7 +87,7 @@ def generated_configurations(
     own = _wired(_configuration(problem, current, current), wiring)
     usual = _valid(problem, current, [replace(current, hidden=PRESETS[current.preset].hidden)])
     favourite = next(usual, own)
-    varied = [_vary(favourite, variation) for variation in VARIATIONS]
+    varied = [_vary(problem, favourite, variation) for variation in VARIATIONS]
     small = [replace(current, hidden=hidden) for hidden in SMALL_LAYERS]
     mixed = zip_longest(_marquardt(problem, current), varied[::2], varied[1::2], small)
     others = _valid(problem, current, filter(None, (each for some in mixed for each in some)))
@@ -159,7 +168,7 @@ def _distinct(
     return list(firsts.values())
 
 
-def _vary(base: Configuration, variation: Variation) -> Settings:
+def _vary(problem: Problem, base: Configuration, variation: Variation) -> Settings:
     changes: dict[str, Any] = {}
     traits = base.settings.traits
     if hidden := base.network.layers[1:-1]:
@@ -180,4 +189,9 @@ def _vary(base: Configuration, variation: Variation) -> Settings:
             getattr(base.resolved, name),
         ):
             changes[name] = getattr(variation, name)
+    if variation.lasso is not None and traits.adam and base.settings.lasso is None:
+        error = gradient_error(base.resolved.batch_size or 1, len(problem.labelled_rows))
+        changes["lasso"] = float(f"{variation.lasso * error:.2g}")
+    if not variation.pilot and has_pilot(problem, base.network, base.settings):
+        changes["pilot"] = False
     return replace(base.settings, **changes)

@@ -21,7 +21,14 @@ from mlpgui.training import notes
 from mlpgui.training.pilot.shapes import Shapes, logarithms, with_jumps
 from mlpgui.training.pilot.trials import Trial, Trials
 from mlpgui.training.settings import Settings
-from mlpgui.training.settings.auto import CLEAN, LARGE_ROWS, WITHOUT_PILOT, Regime, regime_for
+from mlpgui.training.settings.auto import (
+    CLEAN,
+    LARGE_ROWS,
+    WITHOUT_PILOT,
+    Regime,
+    clean_regime,
+    regime_for,
+)
 
 FEWEST_ROWS = 100
 SURE_OF_SIGNAL, SURE_OF_LOGS, SURE_OF_JUMPS, SURE_OF_FEW, SURE_OF_CLEAN = 2, 0.5, 1, 0.5, 1.5
@@ -30,10 +37,10 @@ SMALL_DOUBT = 1.0
 """And by so many more on a small table, where there is less to gain."""
 PLAINLY_LESS = 0.6
 """Or it leaves only this share of the loss. A jump mends too few rows for a sure lead."""
-NOISY = 0.63
-"""With this share of a blind guess's error left, the answers are not clean."""
+HOPELESS = 0.97
+"""With this share of a blind guess's error left, the trials have learnt nothing."""
 MOST_LOGGED, MOST_IN_TREE, MOST_EMPHASISED = 24, 48, 3
-WEAKEST, NEGLIGIBLE = 0.1, 0.01
+WEAKEST, NEGLIGIBLE, FAINT, UNEVEN = 0.1, 0.01, 0.15, 0.4
 MOST_REMEMBERED = 32
 
 
@@ -76,7 +83,7 @@ def _choose(trials: Trials, plain: Shapes) -> Findings:
     best = trials.fit(plain)
 
     def wins(trial: Trial, margin: float) -> bool:
-        plainly = trial.losses.sum() < PLAINLY_LESS * best.losses.sum()
+        plainly = trial.loss < PLAINLY_LESS * best.loss
         return plainly or trial.lead_over(best.losses) > margin + (SMALL_DOUBT if small else 0)
 
     leading = np.argsort(-best.strengths, kind="stable")[:MOST_IN_TREE]
@@ -89,22 +96,32 @@ def _choose(trials: Trials, plain: Shapes) -> Findings:
     if stepped.jumps and wins(trial := trials.fit(stepped), SURE_OF_JUMPS):
         shapes = with_jumps(shapes, leading, trials.sample(shapes, leading, judged=True))
         best = trial
+    clean = None
+    if wins(trial := trials.fit(best.shapes, CLEAN), SURE_OF_CLEAN):
+        clean, best = clean_regime(trial.loss / best.loss), trial
     if few := wins(trial := trials.select(best), SURE_OF_FEW):
         best = trial
-    if best.lead_over(trials.blind) < SURE_OF_SIGNAL:
+    noise = math.sqrt(best.loss / (trials.blind.mean() or math.inf))
+    if best.lead_over(trials.blind) < SURE_OF_SIGNAL or noise > HOPELESS:
         # What the trials could not learn, as they cannot parity, the run itself still may.
         return Findings(plain.encoder)
 
-    noise = math.sqrt(best.losses.sum() / trials.blind.sum())
-    clean = not few and noise < NOISY and wins(trials.fit(best.shapes, CLEAN), SURE_OF_CLEAN)
     strengths = np.sqrt(best.strengths) if small and not few else best.strengths
     # Rows that the trials had no time for may show an input's worth.
     weakest = (1 - trials.share) / 2 + (0 if few else WEAKEST)
     encoder = _weighted(shapes.encoder, strengths, weakest)
     said = _notes(shapes, encoder, strengths)
     if clean:
-        return Findings(encoder, CLEAN, (*said, notes.little_noise()))
-    return Findings(encoder, regime_for(noise, len(plain.rows)), said)
+        return Findings(encoder, clean, (*said, notes.little_noise()))
+    # A lasso quiets weak inputs. Where none is left, it only keeps a fine pattern from being found.
+    need = _unevenness(strengths) if few else 1.0
+    return Findings(encoder, regime_for(noise, need, len(plain.rows)), said)
+
+
+def _unevenness(strengths: Floats) -> float:
+    """0 if the inputs that are left are all as strong as each other, and 1 if many are weak."""
+    left = strengths[strengths >= FAINT * strengths.max()]
+    return min(1.0, float(left.std() / left.mean()) / UNEVEN) ** 2
 
 
 def _weighted(encoder: Encoder, strengths: Floats, weakest: float) -> Encoder:

@@ -37,9 +37,14 @@ class Trial:
     """`losses` has one for each judged row, and `strengths` the size of each input's weights."""
 
     shapes: Shapes
+    rule: StepRule
     weights: Floats
     strengths: Floats
     losses: Floats
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.mean())
 
     def lead_over(self, losses: Floats) -> float:
         """In standard errors of the difference."""
@@ -87,7 +92,7 @@ class Trials:
 
     def select(self, earlier: Trial) -> Trial:
         """Go on under a group lasso. From fresh weights, it would drop inputs that act jointly."""
-        rule = self._rule(USUAL)
+        rule = earlier.rule
         pull = GROUP_LASSO * auto.gradient_error(rule.batch, self._size.rows)
         rule = replace(rule, lasso=0.0, group_lasso=pull)
         return self._train(earlier.shapes, earlier.weights, rule)
@@ -135,7 +140,7 @@ class Trials:
         strengths = np.linalg.norm(network.matrix(weights, network.links[0]), axis=0)
         # An input that never varied keeps its first weights, which say nothing.
         strengths[np.ptp(features, axis=0) == 0] = 0
-        return Trial(shapes, weights, strengths, self._losses(outputs))
+        return Trial(shapes, rule, weights, strengths, self._losses(outputs))
 
     def _losses(self, outputs: Floats) -> Floats:
         """Squared errors also of probabilities, as one confident mistake would swamp a log loss."""

@@ -104,10 +104,19 @@ def hidden_activation(units: int) -> str:
     return "tanh" if units < NARROW else "relu" if units < WIDE else "silu"
 
 
-def regime_for(noise: float, rows: int) -> Regime:
-    """`noise` is the share of a blind guess's error that a pilot left. A lasso replaces some decay."""
-    lasso = 0.15 + 0.4 * min(1.0, noise)
-    return Regime(lasso / 2, 0.7) if rows < LARGE_ROWS else Regime(lasso, 0.45)
+def regime_for(noise: float, need: float, rows: int) -> Regime:
+    """`noise` is the share of a blind guess's error that a pilot left.
+
+    As far as there is `need` of it, from 0 to 1, a lasso takes the place of some weight decay.
+    """
+    need = need / 2 if rows < LARGE_ROWS else need
+    return Regime(need * (0.15 + 0.4 * noise), 1 - 0.55 * need)
+
+
+def clean_regime(loss_share: float) -> Regime:
+    """`CLEAN` left this share of a pilot's loss. A larger network needs more of a gain to follow."""
+    blur = max(0.0, round((loss_share - 0.7) / 0.3, 1))
+    return Regime(CLEAN.lasso, max(CLEAN.decay, blur / 2), blur)
 
 
 def has_pilot(size: Size, hidden: tuple[int, ...], settings: Settings) -> bool:
@@ -131,9 +140,9 @@ def values(
         "batch_size": batch,
         "epochs": DAMPED_EPOCHS if settings.traits.damped else _epochs(size, hidden, batch),
         "weight_decay": _rounded(decay) if decays else 0.0,
-        "lasso": _rounded(regime.lasso * gradient_error(batch, size.rows)),
-        "dropout": regime.blur * dropout if drops else 0.0,
-        "input_noise": regime.blur * _input_noise(size) if drops else 0.0,
+        "lasso": _rounded(regime.lasso * gradient_error(batch, size.rows)) if drops else 0.0,
+        "dropout": _rounded(regime.blur * dropout) if drops else 0.0,
+        "input_noise": _rounded(regime.blur * _input_noise(size)) if drops else 0.0,
         "label_smoothing": 0.05 if drops and size.large_with_classes else 0.0,
     }
 

@@ -97,6 +97,14 @@ def test_what_the_pilot_cannot_learn_is_left_to_the_run():
     assert np.array_equal(runs[0].model.weights, runs[1].model.weights)
 
 
+def test_a_fine_pattern_under_noise_is_not_pulled_to_nothing():
+    generator = np.random.default_rng(0)
+    bits = generator.integers(0, 2, (3000, 12))
+    truth = bits[:, :5].sum(axis=1) % 2
+    model = fit(problem_of(bits, truth ^ (generator.random(3000) < 0.2), "01")).model
+    assert accuracy(model, problem_of(bits, truth, "01")) > 0.95
+
+
 def test_parity_is_learnt_as_well_as_without_it():
     bits = np.random.default_rng(0).integers(0, 2, (1200, 9))
     problem = problem_of(bits, bits[:, :5].sum(axis=1) % 2, "01")

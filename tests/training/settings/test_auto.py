@@ -54,7 +54,9 @@ def test_changing_only_the_method_still_learns(optimiser):
 @pytest.mark.parametrize("classes", [0, 2, 10])
 def test_values_are_valid_and_leave_a_curve_to_watch(rows, classes):
     size = auto.Size(classes, rows, 50, classes or 1)
-    values = auto.values(size, tuple(auto.hidden_sizes(size)), Settings(), auto.regime_for(1, rows))
+    values = auto.values(
+        size, tuple(auto.hidden_sizes(size)), Settings(), auto.regime_for(1, 1, rows)
+    )
     for name, value in values.items():
         SETTINGS[name].check(value)
     assert values["epochs"] >= (30 if rows < 100_000 else 5)
