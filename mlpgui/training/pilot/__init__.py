@@ -40,7 +40,9 @@ PLAINLY_LESS = 0.6
 HOPELESS = 0.97
 """With this share of a blind guess's error left, the trials have learnt nothing."""
 MOST_LOGGED, MOST_IN_TREE, MOST_EMPHASISED = 24, 48, 3
-WEAKEST, NEGLIGIBLE, FAINT, UNEVEN = 0.1, 0.01, 0.15, 0.4
+WEAKEST, NEGLIGIBLE = 0.1, 0.01
+WEAK, MANY_WEAK = 0.6, 0.3
+"""Under this share of the strongest, an input is weak. Many hold this share of all the strength."""
 MOST_REMEMBERED = 32
 
 
@@ -114,14 +116,9 @@ def _choose(trials: Trials, plain: Shapes) -> Findings:
     if clean:
         return Findings(encoder, clean, (*said, notes.little_noise()))
     # A lasso quiets weak inputs. Where none is left, it only keeps a fine pattern from being found.
-    need = _unevenness(strengths) if few else 1.0
+    weak = strengths[strengths < WEAK * strengths.max()].sum() / strengths.sum()
+    need = min(1.0, float(weak) / MANY_WEAK) ** 2 if few else 1.0
     return Findings(encoder, regime_for(noise, need, len(plain.rows)), said)
-
-
-def _unevenness(strengths: Floats) -> float:
-    """0 if the inputs that are left are all as strong as each other, and 1 if many are weak."""
-    left = strengths[strengths >= FAINT * strengths.max()]
-    return min(1.0, float(left.std() / left.mean()) / UNEVEN) ** 2
 
 
 def _weighted(encoder: Encoder, strengths: Floats, weakest: float) -> Encoder:
