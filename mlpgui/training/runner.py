@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from mlpgui.cores import usable_cores
+from mlpgui.cores import leave_core, usable_cores
 from mlpgui.errors import Progress
 from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.trainer import Trainer
@@ -31,6 +31,7 @@ class Runner:
         self._last_rest = -math.inf
         self._pace = pace
         self._crowds = False
+        self._watchers_core: int | None = None
         self._step_until = 0
         self._over = threading.Event()
         self._commands: queue.SimpleQueue[Callable[[Trainer], object]] = queue.SimpleQueue()
@@ -47,6 +48,10 @@ class Runner:
     def needs_every_core(self) -> bool:
         """Whether anything else that ran now would hold up the run."""
         return self._crowds and not (self.paused or self.has_time_to_spare or self._over.is_set())
+
+    def watch_from(self, core: int | None) -> None:
+        """Training keeps off that core, while there is another."""
+        self._watchers_core = core
 
     def pause(self) -> None:
         self.paused = True
@@ -110,6 +115,8 @@ class Runner:
                 shown = moment
                 next_publication = now + max(least, (time.perf_counter() - now) / PUBLISH_SHARE)
             if allowed >= 1 and not self.has_commands():
+                if not self._crowds:
+                    leave_core(self._watchers_core)
                 trainer.advance(allowed)
                 continue
             with contextlib.suppress(queue.Empty):

@@ -24,7 +24,7 @@ from mlpgui.training.settings.resolving import has_pilot, resolve
 from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.state import TrainingState
 
-SLICE_SECONDS = 0.025
+SLICE_SECONDS = 0.03
 """Between two slices, training may have to wait until the window has drawn a frame."""
 FIRST_SLICE_WORK = 2_000_000
 YOUNG_SLICE_EPOCHS, MOST_SLICE_EPOCHS = 2048, 1 << 15

@@ -8,19 +8,24 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from mlpgui.cores import current_core
 from mlpgui.errors import Cancelled, UserError
 from mlpgui.evaluation.evaluate import Evaluation
-from mlpgui.experiment.execution import Execution
+from mlpgui.experiment.execution import Execution, State
 from mlpgui.experiment.naming import run_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.gui.state.document import Document
 from mlpgui.gui.state.tasks import Worker
 from mlpgui.training.runner import Runner
 from mlpgui.training.series import Series
+from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.warm_up import WarmUp
 
-FRAME_MILLISECONDS, CROWDED_MILLISECONDS = 30, 100
-"""When a run has every core, even a look at it holds it up."""
+POLL_MILLISECONDS, KEEN_POLL_MILLISECONDS = 30, 3
+"""A frame that starts right after a snapshot is over before training next needs the interpreter.
+But when a run has every core, even a look at it holds it up."""
+SHORTEST_FRAME, LONGEST_FRAME = 0.024, 0.1
+"""Seconds between frames, with news and without."""
 DEFAULT_PACE = 4.0
 
 
@@ -44,7 +49,9 @@ class Training(QObject):
         """Runs that were tested without training, so that a failure is not tried for ever."""
         self._active: Execution | None = None
         self._since: tuple[float, float] | None = None
-        self._timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        self._news: list[tuple[State, Snapshot | None, bool]] = []
+        self._last_frame = 0.0
+        self._timer = QTimer(self, interval=POLL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         document.changed.connect(self._follow_design)
 
@@ -219,7 +226,7 @@ class Training(QObject):
     def _start(self, execution: Execution, *, train: bool) -> None:
         self._executions[execution.run.id] = execution
         self._workers[execution] = Worker("training", partial(execution.carry_out, train=train))
-        self._timer.start(FRAME_MILLISECONDS)
+        self._timer.start(POLL_MILLISECONDS)
 
     def _abandon(self, run_id: int) -> None:
         self._tested.discard(run_id)
@@ -252,13 +259,21 @@ class Training(QObject):
         self.state_changed.emit()
 
     def _poll(self) -> None:
+        if self._active:
+            self._active.runner.watch_from(current_core())
+        news = [(e.state, e.snapshot, w.thread.is_alive()) for e, w in self._workers.items()]
+        now = time.perf_counter()
+        if now - self._last_frame < (LONGEST_FRAME if news == self._news else SHORTEST_FRAME):
+            return
+        self._news, self._last_frame = news, now
         for execution, worker in list(self._workers.items()):
             if over := not worker.thread.is_alive():
                 del self._workers[execution]
             if self._executions.get(execution.run.id) is execution:
                 self._take_news(execution, worker.error, over=over)
-        crowded = self._active is not None and self._active.runner.needs_every_core
-        interval = CROWDED_MILLISECONDS if crowded else FRAME_MILLISECONDS
+        runner = self._active.runner if self._active else None
+        keen = runner and not (runner.paused or runner.needs_every_core)
+        interval = KEEN_POLL_MILLISECONDS if keen else POLL_MILLISECONDS
         if not self._workers:
             self._timer.stop()
         elif interval != self._timer.interval():

@@ -4,7 +4,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-LEAST_GAIN = 1.15
+from mlpgui.cores import current_core, leave_core
+
+LEAST_GAIN, HOPED_GAIN = 1.15, 1.45
+"""A trial starts from the hope, so that one slow slice does not end it."""
 FIRST_WAIT, LONGEST_WAIT = 4, 128
 TRIAL_TILES, UNLIMITED_TILES = 3, 1 << 30
 """A trial starts with a short slice, as each meeting may wait out another program's turn."""
@@ -33,7 +36,13 @@ class ThreadTeam:
             work(1, 0)
             return
         before, started = rows_done(), time.perf_counter()
-        others = [self._pool.submit(work, self.threads, n) for n in range(1, self.threads)]
+        own_core = current_core()
+
+        def beside(thread: int) -> None:
+            leave_core(own_core)
+            work(self.threads, thread)
+
+        others = [self._pool.submit(beside, thread) for thread in range(1, self.threads)]
         work(self.threads, 0)
         for other in others:
             other.result()
@@ -49,7 +58,7 @@ class ThreadTeam:
             self._alone = max(speed, 0.9 * self._alone)
             self._until_trial -= 1
             if self._until_trial == 0:
-                self.threads, self._together = self.most, 1.1 * LEAST_GAIN * self._alone
+                self.threads, self._together = self.most, HOPED_GAIN * self._alone
                 self.most_tiles = TRIAL_TILES
             return
         self._together += (speed - self._together) / 4
