@@ -58,12 +58,13 @@ def load_model(path: Path) -> Model:
     not_a_model = f"{path.name} is not a model file. Choose a .json file that mlpgui exported."
     try:
         with path.open("rb") as file:
-            if path.stat().st_size > MOST_BYTES:
+            if (size := path.stat().st_size) > MOST_BYTES:
                 raise UserError(
                     f"{path.name} is larger than any model file: the limit is "
                     f"{MOST_BYTES // 1_000_000} MB."
                 )
-            content = file.read(MOST_BYTES)
+            # Windows commits all the memory that a read asks for. A pipe has no size.
+            content = file.read(size or MOST_BYTES)
         content = content.decode(json.detect_encoding(content)).encode()
         document = msgspec.json.decode(content)
     except OSError as error:

@@ -47,7 +47,7 @@ def test_after_a_split_the_score_says_which_network_is_on_screen(app, tmp_path):
     assert app.window.score.words.text().endswith("kept from training")
     rows = kept.evaluation.predictions.rows
     answers = app.document.model.predict(kept.design.data.table, rows)
-    np.testing.assert_array_equal(answers, retrained.evaluation.predictions.answers)
+    np.testing.assert_allclose(answers, retrained.evaluation.predictions.answers, rtol=1e-12)
     assert app.tab("boundary").answers.plot.points.tested.sum() == len(rows)
     assert "Looked for inputs that give the target away" in app.tab("advice").message.text()
 

@@ -25,8 +25,10 @@ class RecoveryFile:
         self._lock.setStaleLockTime(0)
 
     def claim(self) -> bool:
-        with contextlib.suppress(OSError):
+        try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError:
+            return False
         return self._lock.isLocked() or self._lock.tryLock(0)
 
     def release(self) -> None:
