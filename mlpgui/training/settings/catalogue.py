@@ -260,6 +260,7 @@ def describe_differences(settings: Settings, usual: Settings, task: Task) -> lis
         differs = setting.name != "seed" and value != getattr(usual, setting.name)
         if differs and setting.applies(settings, task):
             shown = setting.choices[value] if setting.choices else value
+            shown = ("on" if value else "off") if setting.kind is bool else shown
             words.append(f"{setting.title.lower()} {'auto' if value is None else shown}")
     return words
 
