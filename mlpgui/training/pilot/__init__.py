@@ -19,7 +19,7 @@ from mlpgui.network.model import Model
 from mlpgui.notes import Note
 from mlpgui.training import notes
 from mlpgui.training.pilot.shapes import Shapes, logarithms, with_jumps
-from mlpgui.training.pilot.trials import Trial, Trials
+from mlpgui.training.pilot.trials import Trial, Trials, trial_rows
 from mlpgui.training.settings import Settings
 from mlpgui.training.settings.auto import (
     CLEAN,
@@ -30,7 +30,6 @@ from mlpgui.training.settings.auto import (
     regime_for,
 )
 
-FEWEST_ROWS = 100
 SURE_OF_SIGNAL, SURE_OF_LOGS, SURE_OF_JUMPS, SURE_OF_FEW, SURE_OF_CLEAN = 2, 0.5, 1, 0.5, 1.5
 """By how many standard errors a trial must win."""
 SMALL_DOUBT = 1.0
@@ -63,18 +62,20 @@ def run_pilot(
 
     Remembered, as a search or a sweep trains many networks on the same rows.
     """
-    if len(rows) < FEWEST_ROWS:
-        return Findings(model.encoder)
+    rows = np.sort(rows)
     own = Settings(
         seed=settings.seed,
         precision=settings.precision,
         row_weights="balanced" if settings.row_weights == "balanced" else "relative",
     )
     known = _FOUND.setdefault(problem, {})
-    key = hashlib.sha256(np.sort(rows).tobytes()).digest(), model.encoder, model.target, own
+    key = hashlib.sha256(rows.tobytes()).digest(), model.encoder, model.target, own
     if (found := known.get(key)) is None:
-        trials = Trials(problem, model, own, rows, progress)
-        found = known[key] = _choose(trials, Shapes(problem, model.encoder, np.sort(rows)))
+        split = trial_rows(problem, rows, model.network.sizes[0], settings.seed)
+        if split is None:
+            return Findings(model.encoder)
+        trials = Trials(problem, model, own, split, progress)
+        found = known[key] = _choose(trials, Shapes(problem, model.encoder, rows))
         for old in list(known)[:-MOST_REMEMBERED]:
             known.pop(old, None)
     return found
@@ -110,7 +111,7 @@ def _choose(trials: Trials, plain: Shapes) -> Findings:
 
     strengths = np.sqrt(best.strengths) if small and not few else best.strengths
     # Rows that the trials had no time for may show an input's worth.
-    weakest = (1 - trials.share) / 2 + (0 if few else WEAKEST)
+    weakest = (1 - len(trials.rows) / len(plain.rows)) / 2 + (0 if few else WEAKEST)
     encoder = _weighted(shapes.encoder, strengths, weakest)
     said = _notes(shapes, encoder, strengths)
     if clean:

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlpgui.data.encoding.targets import ClassTarget
 from mlpgui.data.problem import Problem
-from mlpgui.data.splits import Splitter
+from mlpgui.data.splits import Split, Splitter
 from mlpgui.data.table import Floats, Integers
 from mlpgui.errors import Progress
 from mlpgui.network.initial_weights import random_weights
@@ -22,7 +22,7 @@ from mlpgui.training.preparation import make_examples
 from mlpgui.training.settings import Settings, auto
 from mlpgui.training.state import TrainingState
 
-JUDGED_SHARE = 0.25
+JUDGED_SHARE, FEWEST_ROWS = 0.25, 25
 MOST_ROWS, MOST_CELLS, MOST_SAMPLED = 40_000, 10_000_000, 10_000
 EPOCHS, FEWEST_EPOCHS, MOST_ROW_VISITS = 33, 8, 250_000
 SMALLEST_BATCH = 32
@@ -53,22 +53,26 @@ class Trial:
         return float(gains.mean()) / error if error > 0 else 0.0
 
 
+def trial_rows(problem: Problem, rows: Integers, inputs: int, seed: int) -> Split | None:
+    """As many of `rows` as there is time for. None if groups or time leave a side too few."""
+    if len(rows) < FEWEST_ROWS / JUDGED_SHARE:
+        return None
+    splitter = Splitter(problem, seed, True, problem.structure.time is not None)
+    affordable = min(MOST_ROWS, max(MOST_CELLS // inputs, auto.LARGE_ROWS))
+    split = splitter.validation(np.sort(splitter.sample(rows, affordable)), JUDGED_SHARE)
+    return split if min(map(len, split)) >= FEWEST_ROWS else None
+
+
 class Trials:
-    """They use a `share` of the rows. `blind` holds the losses of always guessing the mean."""
+    """`blind` holds the losses of always guessing the mean."""
 
     def __init__(
-        self, problem: Problem, model: Model, settings: Settings, rows: Integers, progress: Progress
+        self, problem: Problem, model: Model, settings: Settings, split: Split, progress: Progress
     ) -> None:
         self._progress, self._done = progress, 0
-        inputs, classes = model.network.sizes[0], problem.classes
-        splitter = Splitter(problem, settings.seed, True, problem.structure.time is not None)
-        affordable = min(MOST_ROWS, max(MOST_CELLS // inputs, auto.LARGE_ROWS))
-        taken = np.sort(splitter.sample(np.sort(rows), affordable))
-        split = splitter.validation(taken, JUDGED_SHARE)
-        self.share, self._rows = len(taken) / len(rows), np.concatenate(split)
-
+        self.rows, inputs, classes = np.concatenate(split), model.network.sizes[0], problem.classes
         count = len(split.train)
-        units = auto.ROOMY // 2 if len(rows) < auto.LARGE_ROWS else auto.ROOMY
+        units = auto.ROOMY // 2 if len(self.rows) < auto.LARGE_ROWS else auto.ROOMY
         output = Layer(len(classes), "softmax") if classes else Layer(len(problem.targets))
         self._network = Network.chain([Layer(inputs), *[Layer(units, "relu")] * 2, output])
         self._size = replace(auto.size_of(problem, inputs, output.size), rows=count)
@@ -103,13 +107,13 @@ class Trials:
         count = examples.rows if judged else examples.training
         places = np.arange(0, count, 1 + count // MOST_SAMPLED)
         inputs = self._features(shapes)[np.ix_(places, units)]
-        return Sample(self._rows[places], inputs, examples.wanted[examples.wanted_rows[places]])
+        return Sample(self.rows[places], inputs, examples.wanted[examples.wanted_rows[places]])
 
     def _features(self, shapes: Shapes) -> Floats:
         features = self._examples.features
         if shapes.changed:
             features = features.copy()
-            features[:, list(shapes.changed)] = shapes.encode(self._rows)
+            features[:, list(shapes.changed)] = shapes.encode(self.rows)
         return features
 
     def _rule(self, regime: auto.Regime) -> StepRule:

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mlpgui.data.structure import Structure
+from mlpgui.data.table import Column
 from mlpgui.errors import Cancelled
 from mlpgui.training.pilot.jumps import find_jumps
 from mlpgui.training.trainer import Trainer
@@ -129,6 +131,13 @@ def test_rows_outside_a_fold_have_no_say():
     assert ours.findings
     assert ours.model.encoder == theirs.model.encoder
     assert np.array_equal(ours.model.weights, theirs.model.weights)
+
+
+def test_rows_of_a_single_group_cannot_judge_anything():
+    problem = table(stepped)
+    site = Column("site", "nominal", (np.arange(ROWS) % 2).astype(np.int32), ("a", "b"))
+    grouped = replace(problem, structure=Structure(groups=(site,)))
+    assert not Trainer(recipe_for(grouped, epochs=1), np.arange(0, ROWS, 2)).run().findings
 
 
 def test_a_continued_run_keeps_what_was_found():
