@@ -133,11 +133,11 @@ def test_rows_outside_a_fold_have_no_say():
     assert np.array_equal(ours.model.weights, theirs.model.weights)
 
 
-def test_rows_of_a_single_group_cannot_judge_anything():
+def test_a_group_of_a_few_rows_cannot_judge_anything():
     problem = table(stepped)
-    site = Column("site", "nominal", (np.arange(ROWS) % 2).astype(np.int32), ("a", "b"))
+    site = Column("site", "nominal", (np.arange(ROWS) < 5).astype(np.int32), ("a", "b"))
     grouped = replace(problem, structure=Structure(groups=(site,)))
-    assert not Trainer(recipe_for(grouped, epochs=1), np.arange(0, ROWS, 2)).run().findings
+    assert not found(grouped)
 
 
 def test_a_continued_run_keeps_what_was_found():
