@@ -52,7 +52,7 @@ class Banner(QFrame):
 
 
 class Banners(QObject):
-    """Floats banners over the foot of the middle or the welcome page, so that nothing moves."""
+    """Floats banners at the foot of the middle or the welcome page. Only the pane there gives way."""
 
     def __init__(
         self, window: QWidget, banners: Sequence[Banner], halves: Halves, welcome: QWidget
@@ -85,3 +85,4 @@ class Banners(QObject):
                 bottom -= height + INSET
                 banner.setGeometry(corner.x(), bottom, width, height)
                 banner.raise_()
+        halves.keep_clear(corner.y() - bottom)

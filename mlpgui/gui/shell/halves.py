@@ -54,6 +54,12 @@ class Halves(QSplitter):
         """The height of the tab bar at the foot, which nothing may cover."""
         return 0 if self.lower_tabs.isHidden() else self.lower_tabs.bar_height
 
+    def keep_clear(self, height: int) -> None:
+        """The lowest pane in sight draws back from so much of its foot."""
+        lowest_is_upper = self.lower_tabs.isHidden() or self.lower_tabs.folded
+        self.upper_tabs.keep_clear(height if lowest_is_upper else 0)
+        self.lower_tabs.keep_clear(height)
+
     def show_tabs(self, keys: Sequence[str]) -> None:
         """Tabs of both halves are shown side by side, and neither folds the other away."""
         halves = {

@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QFrame,
+    QLineEdit,
+    QSizePolicy,
+    QSpacerItem,
+    QTabWidget,
+)
 
 from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.widgets import column, set_look
@@ -86,26 +93,35 @@ def _make_pane(key: str, bench: Workbench) -> Pane:
     raise KeyError(key)
 
 
-class _Page(QWidget):
+class _Page(QFrame):
     need_changed = Signal()
 
     def __init__(self, bench: Workbench, tab: Tab) -> None:
         super().__init__()
         self._bench, self._tab = bench, tab
         self._pane: Pane | None = None
-        self._layout = column()
+        set_look(self, "paper")
+        self._layout, self._clearance = column(spacing=0), QSpacerItem(0, 0)
+        self._layout.addSpacerItem(self._clearance)
         self.setLayout(self._layout)
 
     def pane(self) -> Pane:
         if self._pane is None:
             pane = _make_pane(self._tab.key, self._bench)
             set_look(pane, "paper")
-            self._layout.addWidget(pane)
+            self._layout.insertWidget(0, pane, 1)
             self._pane = pane
             pane.need_changed.connect(self.need_changed)
             pane.show()
             self._layout.activate()
         return self._pane
+
+    def keep_clear(self, height: int) -> None:
+        """At the foot, and only as far as the pane can shrink."""
+        if height != self._clearance.sizeHint().height():
+            self._clearance.changeSize(0, height, Policy.Minimum, Policy.Maximum)
+            self._layout.invalidate()
+            self._layout.activate()
 
     @property
     def needed_height(self) -> int:
@@ -171,6 +187,10 @@ class Tabs(QTabWidget):
         self.setMinimumHeight(self.bar_height if folded else 0)
         self.setMaximumHeight(self.bar_height if folded else ANY_HEIGHT)
         set_look(self.tabBar(), "muted" if folded else "")
+
+    def keep_clear(self, height: int) -> None:
+        for page in self._pages:
+            page.keep_clear(height)
 
     def set_count(self, key: str, count: int) -> None:
         """Show in a tab's title how many things wait there."""

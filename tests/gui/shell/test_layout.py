@@ -172,6 +172,28 @@ def test_a_banner_moves_nothing(app):
     assert banner.text.height() >= banner.text.heightForWidth(banner.text.width())
 
 
+def test_a_banner_covers_nothing_of_the_loss_plot(small):
+    small.sample()
+    small.train()
+    plot = small.tab("loss").plot
+    before = place(plot)
+    small.bench.tell("Something to say. " * 8)
+    corner, size = place(plot)
+    assert corner == before[0] and corner.y() + size.height() <= small.window.banner.y()
+    assert small.window.size().toTuple() == (1024, 640)
+    small.bench.dismiss()
+    assert place(plot) == before
+
+
+def test_a_lessons_note_stays_in_sight_beside_a_selection(small):
+    small.submenu("lessons", "XOR with weights set by hand")
+    small.click("Spoil it")
+    small.settle()
+    small.document.select([Unit(1, 0)])
+    text = small.find("Lesson")
+    assert 0 <= text.cursorRect(text.document().find("With the weight from")).top() < text.height()
+
+
 def test_the_rate_is_in_sight_under_wekas_preset_and_only_once(app):
     def rates():
         fields = app.window.findChildren(QLineEdit)

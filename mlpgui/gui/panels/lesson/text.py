@@ -4,9 +4,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
+    QResizeEvent,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
+    QTextFrame,
     QTextFrameFormat,
 )
 from PySide6.QtWidgets import QTextBrowser
@@ -26,6 +28,7 @@ class LessonText(QTextBrowser):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._shown: object = None
+        self._note: QTextFrame | None = None
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, 60)
@@ -35,6 +38,7 @@ class LessonText(QTextBrowser):
         if (title, text, note, theme.colours) == self._shown:
             return
         self._shown = title, text, note, theme.colours
+        self._note = None
         self.clear()
         self.document().setDocumentMargin(11)
         cursor = QTextCursor(self.document())
@@ -44,9 +48,17 @@ class LessonText(QTextBrowser):
             box.setBackground(QColor(theme.colours.tint))
             box.setPadding(8)
             box.setTopMargin(SPACING + 2)
-            frame = cursor.insertFrame(box)
+            self._note = cursor.insertFrame(box)
             _write(cursor, *note)
-            top = self.document().documentLayout().frameBoundingRect(frame).top()
+            self._scroll_to_note()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._scroll_to_note()
+
+    def _scroll_to_note(self) -> None:
+        if self._note is not None:
+            top = self.document().documentLayout().frameBoundingRect(self._note).top()
             self.document().size()  # Finishes the layout, which gives the scroll bar its range.
             self.verticalScrollBar().setValue(int(top))
 
