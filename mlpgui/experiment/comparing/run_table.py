@@ -68,7 +68,11 @@ def run_table(
     listed = list(runs.values())
     seconds = [run.snapshot.seconds if run.snapshot else math.nan for run in listed]
     names = [run.name if is_renamed(run) else "" for run in listed]
-    against = [marks.get(entry, "") for entry in entries]
+    contested = {entry.runs[0].design.name for entry in marks}
+    against = [
+        marks.get(entry, "tested otherwise" if run.design.name in contested else "")
+        for entry, run in zip(entries, listed, strict=True)
+    ]
     optional = (
         TextColumn("Name", names),
         *(_figures(each, entries) for each in dict.fromkeys(entry.measure for entry in entries)),

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mlpgui.data.table import Floats
+from mlpgui.data.table import Floats, listing
 from mlpgui.errors import Progress, unwatched
 from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.evaluation.measures import Measure, measures_for
@@ -20,6 +20,7 @@ from mlpgui.experiment.run import Run
 Verdict = Literal["", "best", "not clearly worse", "worse"]
 BLOWN_UP = 100
 """So many times the error of a blind guess."""
+MOST_NAMED = 2
 METHOD = (
     "A difference counts as clear if the corrected paired t-test over the folds gives p below "
     f"{LEVEL:g}, after Holm's allowance for making many comparisons."
@@ -188,18 +189,19 @@ def summary(entries: Sequence[Entry], marks: Sequence[Verdict]) -> str:
     apart = len(_measured(entries)) - len(rivals)
     if best is None:
         return "No two were tested on the same folds, so none is the best." if apart else ""
-    words = _lead(best, rivals, marks)
+    close = [each for each, mark in zip(entries, marks, strict=True) if mark == "not clearly worse"]
+    words = _lead(best, rivals, [each.name for each in close], marks.count("worse"))
     if not apart:
         return words
     others = "1 more was" if apart == 1 else f"{apart:,} more were"
     return f"{words} {others} tested on other folds, and cannot be the best."
 
 
-def _lead(best: Entry, rivals: Sequence[Entry], marks: Sequence[Verdict]) -> str:
+def _lead(best: Entry, rivals: Sequence[Entry], close_names: Sequence[str], worse: int) -> str:
     words = (
         f"{best.measure.title} is best with “{best.name}”: {best.text} {best.evaluations[0].rows}."
     )
-    close, worse = marks.count("not clearly worse"), marks.count("worse")
+    close = len(close_names)
     if not close + worse:
         other = next((entry for entry in rivals if entry is not best), None)
         return f"{words} They {_untested(best, other)}" if other else words
@@ -209,9 +211,10 @@ def _lead(best: Entry, rivals: Sequence[Entry], marks: Sequence[Verdict]) -> str
         return f"{words} None of the other {close:,} is clearly worse. Repeats may tell them apart."
     if not close:
         return f"{words} All the other {worse:,} are clearly worse."
+    rest = listing(close_names) if close <= MOST_NAMED else "the rest"
     return (
         f"{words} Of the other {close + worse:,}, {worse:,} {'is' if worse == 1 else 'are'} clearly "
-        f"worse, and luck could explain the gap to the rest."
+        f"worse, and luck could explain the gap to {rest}."
     )
 
 

@@ -72,8 +72,8 @@ def fitted_name(name: str, metrics: QFontMetrics, width: int) -> str:
     brief = re.sub(r"\b([^\W\d]{3})[^\W\d]{2,}(?= \d)", r"\1.", name)
     parts = brief.split(" · ")
     fewer = (" · ".join(parts[:count]) + " …" for count in range(len(parts) - 1, 0, -1))
-    initials = ", ".join(re.sub(r"^([^\W\d])\D* (?=\d)", r"\1 ", part) for part in parts)
-    values = ", ".join(re.sub(r"^\D* (?=\d)", "", part) for part in parts)
+    initials = ", ".join(re.sub(r"^([^\W\d])[^\d,]* (?=\d)", r"\1 ", part) for part in parts)
+    values = ", ".join(re.sub(r"^[^\d,]* (?=\d)", "", part) for part in parts)
     for text in (name, brief, ", ".join(parts), initials, values, *fewer):
         if metrics.horizontalAdvance(text) <= width:
             return text

@@ -152,7 +152,7 @@ def test_the_list_groups_by_table_and_names_an_error(app, pane):
     app.command("undo")
     assert not tree.selectedItems()
     app.context_menu(tree.viewport(), tree.visualItemRect(iris.child(0)).center(), "Delete 2 runs")
-    assert tree.topLevelItem(0).run.design.name == "cpu.arff"
+    assert [tree.topLevelItemCount(), tree.topLevelItem(0).text(0)] == [1, "cpu.arff: RMSE"]
 
 
 def test_ticked_runs_get_colours_of_their_own(app, pane):
@@ -179,3 +179,4 @@ def test_a_narrow_name_keeps_all_its_values(app):
     metrics = app.window.fontMetrics()
     width = metrics.horizontalAdvance("r 0.001, m 0.2")
     assert fitted_name("rate 0.001 · momentum 0.2", metrics, width) == "r 0.001, m 0.2"
+    assert fitted_name("adaptive, from 2", metrics, width).startswith("adapt")

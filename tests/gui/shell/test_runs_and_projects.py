@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QFontMetrics, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -72,9 +72,27 @@ def test_opening_another_table_keeps_runs_and_untrained_hand_work(app, tree):
     app.document.edit_network("Type", lambda draft: draft.set_weight(Unit(1, 0), 7.0))
     app.sample("cpu")
     assert [run.name for run in app.document.runs] == ["1", "5", "Draft"]
-    click_run(tree, 2)
+    QTest.mouseClick(
+        tree.viewport(), LEFT, pos=tree.visualItemRect(tree.topLevelItem(0).child(2)).center()
+    )
     model = app.document.model
     assert model.network.biases(model.weights, 1)[0] == 7
+
+
+def test_runs_stand_under_their_table_and_the_latest_table_comes_last(app, tree):
+    def headings():
+        return [tree.topLevelItem(at).text(0) for at in range(tree.topLevelItemCount())]
+
+    app.sample("cpu")
+    assert headings() == ["iris.arff: Accuracy"]
+    app.train()
+    app.sample("iris")
+    app.train()
+    assert headings() == ["cpu.arff: RMSE", "iris.arff: Accuracy"]
+    for item in tree.items_by_id.values():
+        assert (
+            QFontMetrics(item.font(2)).horizontalAdvance(item.text(2)) <= tree.columnWidth(2) - 11
+        )
 
 
 def test_save_open_and_continue_gives_the_weights_of_an_uninterrupted_run(app, tmp_path):

@@ -64,7 +64,7 @@ class SweepForm(Pane):
         suggested = suggested_values(FACTORS[name]) if name else ""
         values.setText(suggested.replace(".", QLocale().decimalPoint()))
         values.setCursorPosition(0)
-        values.setEnabled(bool(name))
+        values.setVisible(bool(name))
         self._count()
 
     def _refresh(self) -> None:

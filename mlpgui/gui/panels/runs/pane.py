@@ -67,7 +67,7 @@ class RunsPane(Pane):
         self._pages.setCurrentIndex(int(bool(runs)))
         self.repeat.setEnabled(document.design.problem is not None)
         self.copy.setEnabled(bool(runs))
-        self.tree.show_runs(runs, document.run, overlay_colours(runs))
+        self.tree.show_runs(runs, document.run, overlay_colours(runs), document.design.name)
         shown = document.run.id if document.run else None
         if shown != self._highlighted or len(self._chosen()) < 2:
             self._highlighted = shown

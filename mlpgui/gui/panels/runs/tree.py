@@ -1,4 +1,4 @@
-"""The runs as a tree: under their tables where there are several, and under their sweeps."""
+"""The runs as a tree: under their tables unless all are of the open one, and under their sweeps."""
 
 import math
 from collections import defaultdict
@@ -91,16 +91,17 @@ class RunTree(QTreeWidget):
         self.items_by_id: dict[int, RunItem] = {}
         self._runs: Sequence[Run] = ()
         self._names: Mapping[int, str] = {}
-        self._sorting = NUMBER, False
+        self._sorting, self._has_headings = (NUMBER, False), False
         self._measures: dict[str, set[str]] = {}
         """The titles of each table's scores. A heading names them, unless they are several."""
         self._paths: list[tuple[Groups, int]] = []
         self._groups: dict[Groups, QTreeWidgetItem] = {}
 
     def show_runs(
-        self, runs: Sequence[Run], shown: Run | None, colours: Mapping[int, QColor]
+        self, runs: Sequence[Run], shown: Run | None, colours: Mapping[int, QColor], table: str
     ) -> None:
-        """`colours` has those of the ticked runs' curves."""
+        """`colours` has those of the ticked runs' curves, and `table` is the name of the open one."""
+        self._has_headings = any(run.design.name != table for run in runs)
         if runs != self._runs:
             self._runs, self._names = runs, short_names(runs)
         self._measures = defaultdict(set)
@@ -224,25 +225,25 @@ class RunTree(QTreeWidget):
             NUMBER, indents + 32 + metrics.horizontalAdvance(f"{len(paths)}.")
         )
         bold.setBold(True)
-        widest = max((item.text(SCORE) for item in self.items_by_id.values()), key=len, default="")
+        scores = {item.text(SCORE) for item in self.items_by_id.values()}
+        widest = max(map(QFontMetrics(bold).horizontalAdvance, scores), default=0)
         heading = metrics.horizontalAdvance(self.headerItem().text(SCORE))
-        self.header().resizeSection(
-            SCORE, max(QFontMetrics(bold).horizontalAdvance(widest), heading) + 11
-        )
+        self.header().resizeSection(SCORE, max(widest, heading) + 11)
 
     def _sorted_paths(self) -> list[tuple[Groups, int]]:
-        """Each run's groups, and its id."""
+        """Each run's groups, and its id. By number, the table of the latest run comes last."""
         by, reverse = self._sorting
+        latest = {run.design.name: number for number, run in enumerate(self._runs)}
 
         def key(numbered: tuple[int, Run]) -> Any:
             number, run = numbered
             error = run.evaluation.score.error if run.evaluation else math.inf
-            return (number, self._names[run.id].casefold(), error)[by]
+            return ((latest[run.design.name], number), self._names[run.id].casefold(), error)[by]
 
-        several = len({run.design.name for run in self._runs}) > 1
         return [
             (
-                ((run.design.name,) if several else ()) + ((run.place.sweep,) if run.place else ()),
+                ((run.design.name,) if self._has_headings else ())
+                + ((run.place.sweep,) if run.place else ()),
                 run.id,
             )
             for _, run in sorted(enumerate(self._runs), key=key, reverse=reverse)
