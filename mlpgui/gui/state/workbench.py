@@ -45,7 +45,7 @@ class Workbench(QObject):
     stage_wanted = Signal(str, int)
     """With the kind of stage that Step through should turn to, and its layer or 0 for any."""
     view_wanted = Signal(str)
-    """With a page of Maps, or a form of Step through."""
+    """With a page of a tab, or a form of Step through."""
     rows_wanted = Signal(object, object, str)
     """With a table, the rows of it that the Data tab should list, and what they have in common."""
 

@@ -12,6 +12,7 @@ def test_a_sample_is_forecast_changed_saved_and_repeated_by_the_command(app, tmp
     app.settle()
     assert "up to 12 months ahead" in page.score.text()
     assert page.forecast.backtests.error < 0.8 * page.forecast.backtests.seasonal_naive
+    assert page.warning.isHidden()
     app.type("Steps ahead", "5")
     app.click("Lags and season")
     app.settle()
@@ -43,3 +44,19 @@ def test_other_tables_are_offered_no_forecast(app):
     app.train()
     switches = app.tab("predict").findChildren(QToolButton)
     assert not [switch for switch in switches if switch.text() == "Forecast" and switch.isVisible()]
+    assert app.window.design.forecast.isHidden()
+
+
+def test_a_series_offers_its_forecast_and_a_bad_one_says_so(app, tmp_path):
+    pattern = np.random.default_rng(0).integers(10, 99, 30)
+    (tmp_path / "cycle.csv").write_text("\n".join(["level", *map(str, np.tile(pattern, 6) + 0.5)]))
+    app.open(tmp_path / "cycle.csv")
+    app.click("Forecast…")
+    app.settle()
+    page = app.tab("predict").forecast
+    assert page.isVisible()
+    app.click("Lags and season")
+    app.type("Lags", "1")
+    app.type("Season", "30")
+    app.settle()
+    assert "Plain repeating did better" in page.warning.text()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mlpgui.data.formulas.columns import raw_names
 from mlpgui.data.roles.likely_target import likelier_target
 from mlpgui.errors import UserError
+from mlpgui.forecasting.series import is_series
 from mlpgui.gui.kit.fields import Field, Form, TypedField
 from mlpgui.gui.kit.text import count, tip, without_shortcuts
 from mlpgui.gui.kit.widgets import (
@@ -62,6 +63,9 @@ class DesignPane(Pane):
         self.likelier.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.notes = flat_button("", "", lambda: self.bench.show_tab("data"))
         self.notes.setAccessibleName("Notes on the data")
+        self.forecast = button(
+            "Forecast…", "These rows are a series. See how it may go on.", self._show_forecast
+        )
         heading = label("DATA", "heading")
         return holding(
             column(
@@ -71,6 +75,7 @@ class DesignPane(Pane):
                 form,
                 self.likelier,
                 row(self.notes, STRETCH),
+                row(self.forecast, STRETCH),
                 spacing=4,
             )
         )
@@ -184,6 +189,7 @@ class DesignPane(Pane):
             if design.start_model
             else "No file is open"
         )
+        self.forecast.setVisible(data is not None and is_series(data))
         notes = self.document.design.notes
         self.notes.setVisible(bool(notes))
         self.notes.setText(
@@ -245,6 +251,10 @@ class DesignPane(Pane):
             "Target",
             lambda data: data.with_targets(targets) if targets else data.as_autoencoder(True),
         )
+
+    def _show_forecast(self) -> None:
+        self.bench.show_tab("predict")
+        self.bench.show_view("forecast")
 
     def _type_hidden(self, text: str) -> None:
         settings = replace(self.document.design.settings, hidden=text)

@@ -38,8 +38,11 @@ from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.panels.saving import ask_and_save_answers
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.plots.forecast import ForecastPlot
+from mlpgui.network.hidden_text import AUTO
+from mlpgui.training.settings import Settings
 
 TASK = "forecast"
+CLEARLY_WORSE = 1.05
 TYPED: dict[str, tuple[str, str, Callable[[str], Any], Callable[[Any], str]]] = {
     "lags": (
         "Lags",
@@ -60,6 +63,18 @@ SWITCHED = {
 }
 
 
+def _warning(made: Forecast, settings: Settings) -> str:
+    if (tests := made.backtests) is None:
+        return ""
+    simplest = min(error for error in (tests.naive, tests.seasonal_naive) if error is not None)
+    if tests.error <= CLEARLY_WORSE * simplest:
+        return ""
+    words = "Plain repeating did better than this network."
+    if settings.hidden.strip().lower() == AUTO:
+        return words
+    return f"{words} Type auto for Hidden layers, which keeps them only if they help."
+
+
 class ForecastPage(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -75,6 +90,7 @@ class ForecastPage(Pane):
         self.steps.line.setMaximumWidth(self.fontMetrics().averageCharWidth() * 12)
         self.score, self.notes = label("", "strong", wrap=True), label("", "muted", wrap=True)
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.warning = label("", "error", wrap=True)
         self.plot, self.message = ForecastPlot(), placeholder("")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.message)
@@ -94,12 +110,13 @@ class ForecastPage(Pane):
         layout = column(
             row(form, STRETCH, self._actions),
             self.score,
+            self.warning,
             self._pages,
             self.notes,
             choices,
             margin=12,
         )
-        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
         self.follow(self._refresh, self.document.changed)
 
@@ -151,6 +168,7 @@ class ForecastPage(Pane):
         self._pages.setCurrentWidget(self.plot if made else self.message)
         self._actions.setEnabled(made is not None)
         say(self.score, wording.score_text(made) if made else "")
+        say(self.warning, _warning(made, self.document.design.settings) if made else "")
         notes = [note.in_window for note in wording.notes(made)] if made else []
         say(self.notes, " ".join([wording.makeup_text(made), *notes]) if made else "")
         if made:

@@ -74,3 +74,5 @@ class PredictPane(Pane):
     def _show_view(self, view: str) -> None:
         if view == "pad":
             self._tabs.turn_to(self.drawing)
+        elif view == "forecast":
+            self._tabs.turn_to(self.forecast)

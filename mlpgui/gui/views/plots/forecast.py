@@ -9,7 +9,7 @@ from mlpgui.forecasting.forecast import Forecast
 from mlpgui.gui.kit.theme import blend, theme
 from mlpgui.gui.views.plots.plot import Plot, pen
 
-HORIZONS_SHOWN, FEWEST_SHOWN = 10, 120
+FEWEST_HORIZONS, MOST_HORIZONS, FEWEST_SHOWN = 3, 10, 120
 THICK_POINTS = 400
 
 
@@ -27,7 +27,8 @@ class ForecastPlot(Plot):
     def show_forecast(self, forecast: Forecast) -> None:
         self._forecast, series = forecast, forecast.series
         length, steps = len(series.values), len(forecast.prediction)
-        shown = np.arange(max(0, length - max(FEWEST_SHOWN, HORIZONS_SHOWN * steps)), length)
+        span = min(MOST_HORIZONS * steps, max(THICK_POINTS, FEWEST_HORIZONS * steps))
+        shown = np.arange(max(0, length - max(FEWEST_SHOWN, span)), length)
         past, ahead = (
             series.times(shown).values,
             series.times(np.append(length - 1, forecast.steps)).values,
