@@ -44,7 +44,7 @@ class Picture:
         draw: Callable[[QPainter], None],
         numbers: Callable[[], Figures] | None = None,
     ) -> None:
-        self._view, self._name, self._draw, self._numbers = view, name, draw, numbers
+        self._view, self._name, self._draw, self.numbers = view, name, draw, numbers
 
     def add_to(self, menu: QMenu) -> None:
         menu.addAction("Copy picture", self.copy)
@@ -61,7 +61,7 @@ class Picture:
             action.setCheckable(True)
             action.setChecked(centimetres == chosen)
         sizes.addAction("Other…", self._ask_for_size)
-        if numbers := self._numbers:
+        if numbers := self.numbers:
             menu.addAction("Copy the numbers", lambda: copy_figures(numbers()))
 
     def show_menu(self, place: QPoint) -> None:

@@ -1,6 +1,6 @@
 """A gallery of small pictures with captions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt, Signal
@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from mlpgui.gui.kit.clipboard import Figures
 from mlpgui.gui.kit.pictures import Picture
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.shades import draw_picture
@@ -35,7 +36,7 @@ class Gallery(QWidget):
 
     picked = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, numbers: Callable[[], Figures] | None = None) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -45,7 +46,9 @@ class Gallery(QWidget):
         self.tiles: Sequence[Tile] = ()
         self.chosen: int | None = None
         self._smallest = round(SMALLEST_LINES * self.fontMetrics().height())
-        self.picture = Picture(self, name, lambda painter: self._paint(painter, self.rect()))
+        self.picture = Picture(
+            self, name, lambda painter: self._paint(painter, self.rect()), numbers
+        )
 
     def show_tiles(self, tiles: Sequence[Tile], chosen: int | None = None) -> None:
         if len(tiles) != len(self.tiles):

@@ -1,7 +1,8 @@
 """Rows that are pictures, in the diagram, the table, the results and the pad."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from mlpgui.network.edits import Unit
@@ -13,6 +14,10 @@ def test_the_digits_lesson_shows_templates_mistakes_and_a_pad(app):
         app.click(button)
         app.settle()
 
+    def numbers(gallery):
+        app.context_menu(gallery, QPoint(), "Copy the numbers")
+        return [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]
+
     app.submenu("lessons", "handwritten digits")
     press("No hidden layer")
     assert app.document.evaluation.score.value > 0.9
@@ -20,6 +25,8 @@ def test_the_digits_lesson_shows_templates_mistakes_and_a_pad(app):
     zero = gallery.tiles[0].image
     middle, ring = zero.pixelColor(4, 4), zero.pixelColor(2, 5)
     assert middle.red() > middle.blue() and ring.blue() > ring.red()
+    name, *lines = numbers(gallery)[:9]
+    assert name == ["0"] and float(lines[4][4]) < 0 < float(lines[5][2])
     QTest.mouseClick(gallery, LEFT, pos=gallery.boxes()[7].center())
     assert app.document.selection == (Unit(1, 7),) and app.find("Its weights on the pixels")
 
@@ -29,6 +36,7 @@ def test_the_digits_lesson_shows_templates_mistakes_and_a_pad(app):
     QTest.mouseClick(gallery, LEFT, pos=gallery.boxes()[0].center())
     row = app.document.row
     assert gallery.tiles[0].caption == f"{predictions.truth[row]} → {predictions.predicted[row]}"
+    assert numbers(gallery)[1] == [str(row + 1), *gallery.tiles[0].caption.split(" → ")]
 
     press("Draw your own")
     pad, answer = app.find("Pad"), app.find("Prediction")

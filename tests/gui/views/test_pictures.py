@@ -10,13 +10,9 @@ from PySide6.QtWidgets import QAbstractItemView, QApplication, QMenu, QWidget
 
 from mlpgui import gui
 from mlpgui.gui.kit.pictures import PNG_SCALE
-from mlpgui.gui.views.diagram.view import DiagramView
-from mlpgui.gui.views.gallery import Gallery
 from mlpgui.network.edits import Unit
 
 NOT_PLOTS = {"Frame", "MainWindow", "Elided", "ClassKey", "Pad"}
-WITHOUT_NUMBERS = DiagramView | Gallery
-"""They show weights, which Export writes, or the table's own rows."""
 
 
 def overrides(kind, method):
@@ -90,10 +86,9 @@ def test_every_plot_is_copied_at_a_chosen_size_and_as_numbers(app, sample):
             foot = image.copy(0, image.height() // 2, image.width(), image.height() // 2)
             assert kind == "Bars" or np.array(foot.constBits()).min() < 200, kind
             assert plot.size() == size, kind
-            if not isinstance(plot, WITHOUT_NUMBERS):
-                clipboard.clear()
-                menu["Copy the numbers"].trigger()
-                assert len(copied_rows()) > 2, kind
+            clipboard.clear()
+            menu["Copy the numbers"].trigger()
+            assert len(copied_rows()) > 2, kind
     assert seen >= {"Histogram", "ActivationCurve", "ContourPlot", "ResponseCurve", "Bars"}
 
 
@@ -119,3 +114,16 @@ def test_a_units_plots_copy_what_they_show(app):
     sums, outputs, slopes = np.array([row[:3] for row in rows], float).T
     assert heading[:3] == ["sum", "tanh", "slope"]
     assert outputs == pytest.approx(np.tanh(sums)) and slopes == pytest.approx(1 - outputs**2)
+
+
+def test_the_diagrams_numbers_are_the_weights_by_name(app):
+    app.submenu("lessons", "XOR with weights set by hand")
+    menu_of(app, app.find("Network diagram"))["Copy the numbers"].trigger()
+    assert copied_rows() == [
+        ["Unit", "bias", "x1", "x2"],
+        ["h1.1", "-0.5", "1", "1"],
+        ["h1.2", "-1.5", "1", "1"],
+        [""],
+        ["Unit", "bias", "h1.1", "h1.2"],
+        ["y", "-0.5", "1", "-1"],
+    ]

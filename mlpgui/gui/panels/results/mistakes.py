@@ -5,6 +5,7 @@ import numpy as np
 from mlpgui.data.table import Integers, Table
 from mlpgui.evaluation.explain.pixels import PixelGrid
 from mlpgui.evaluation.predictions import Predictions
+from mlpgui.gui.kit.clipboard import Figures
 from mlpgui.gui.kit.text import count
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import Elided, column, on_paper, scrolling
@@ -19,11 +20,12 @@ MOST_MISTAKES = 120
 class MistakesPage(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.gallery, self.caption = Gallery("Mistakes"), Elided("muted")
+        self.gallery, self.caption = Gallery("Mistakes", lambda: self._figures), Elided("muted")
         self.gallery.picked.connect(self._pick)
         self.setLayout(column(on_paper(scrolling(self.gallery)), self.caption, spacing=2))
         self._tested: tuple[Predictions, Table, PixelGrid] | None = None
         self.rows: Integers = np.empty(0, int)
+        self._figures: Figures = ()
         self.follow(self._refresh, theme.changed)
 
     def show_mistakes(self, predictions: Predictions, table: Table | None) -> bool:
@@ -42,12 +44,16 @@ class MistakesPage(Pane):
         wrong = np.flatnonzero(said != predictions.truth)
         surest = wrong[np.argsort(-predictions.answers[wrong, said[wrong]])[:MOST_MISTAKES]]
         self.rows = predictions.rows[surest]
+        lines = [
+            (table.row_number(row), names[predictions.truth[at]], names[said[at]])
+            for row, at in zip(self.rows.tolist(), surest, strict=True)
+        ]
+        self._figures = [("Row", "True class", "Predicted class"), *lines]
+        pictures = grid.pictures(grid.columns(table), self.rows)
         self.gallery.show_tiles(
             [
-                Tile(ink_image(picture), f"{names[predictions.truth[at]]} → {names[said[at]]}")
-                for at, picture in zip(
-                    surest, grid.pictures(grid.columns(table), self.rows), strict=True
-                )
+                Tile(ink_image(picture), f"{truth} → {answer}")
+                for (_, truth, answer), picture in zip(lines, pictures, strict=True)
             ]
         )
         mistakes = count(len(wrong), "mistake", "mistakes")

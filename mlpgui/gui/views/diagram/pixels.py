@@ -14,10 +14,13 @@ from mlpgui.network.model import Model
 SIDE = 80
 
 
-def weight_tiles(model: Model, units: Integers, wanted: Integers) -> dict[int, QImage]:
+def pixel_weights(model: Model, units: Integers, wanted: Integers) -> Floats:
     """For the `wanted` units of the first layer. `units` has each pixel's input unit."""
-    matrix = model.network.matrix(model.weights, model.network.links[0])
-    pictures = as_picture(units, matrix[wanted])
+    return as_picture(units, model.network.matrix(model.weights, model.network.links[0])[wanted])
+
+
+def weight_tiles(model: Model, units: Integers, wanted: Integers) -> dict[int, QImage]:
+    pictures = pixel_weights(model, units, wanted)
     return dict(zip(wanted.tolist(), map(tile_image, pictures), strict=True))
 
 

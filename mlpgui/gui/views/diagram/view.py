@@ -1,7 +1,9 @@
 """The diagram as a widget that zooms, pans, fits and tells the value under the pointer."""
 
 from dataclasses import replace
+from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -16,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from mlpgui.data.table import Flags, Floats, Integers
+from mlpgui.gui.kit.clipboard import Figures
 from mlpgui.gui.kit.pictures import Picture
 from mlpgui.gui.kit.text import number, tip
 from mlpgui.gui.kit.theme import theme
@@ -34,7 +37,25 @@ LEGEND_CHARACTERS = 80
 """In a narrower view the legend takes two lines."""
 LATER_MILLISECONDS = 14
 CLICK_SLACK = 4
+MOST_COPIED = 200_000
 BIASES = "Units show their biases."
+
+
+def _weight_matrices(model: Model) -> Figures:
+    """A block for each layer, with a row for each unit. A missing connection is an empty cell."""
+    network = model.network
+    for layer in range(1, len(network.layers)):
+        into = network.links_into(layer)
+        blocks = (
+            np.where(network.present(link), network.matrix(model.weights, link), np.nan)
+            for link in into
+        )
+        matrix = np.column_stack([network.biases(model.weights, layer), *blocks])
+        if layer > 1:
+            yield []
+        yield ["Unit", "bias", *(name for link in into for name in model.unit_names(link.source))]
+        for name, weights in zip(model.unit_names(layer), matrix.tolist(), strict=True):
+            yield [name, *weights]
 
 
 class DiagramView(QWidget):
@@ -70,6 +91,8 @@ class DiagramView(QWidget):
         rows: Rows | None = None,
     ) -> None:
         earlier, self.model, self._rows = self.model, model, rows or Rows()
+        can_copy = model is not None and model.network.length <= MOST_COPIED
+        self.picture.numbers = partial(_weight_matrices, model) if model and can_copy else None
         if model:
             self._excerpt.measure(model, self._rows.features, live=self._rows.live)
         self.overlay, self.maps = overlay or Overlay(), maps or {}
