@@ -138,6 +138,12 @@ class Ledger:
     def forget(self, app):
         self.windows = [window for window in self.windows if window.app is not app]
 
+    def append(self, path, text):
+        """As another program would, if the file still is the table that it was."""
+        if path.name in self._tables and path.parent == self._folder:
+            path.write_bytes(path.read_bytes() + text.encode())
+            self._files = self._read(self._files)
+
     def check(self):
         files = self._read(self._files)
         assert self._files.keys() <= files.keys(), "a file vanished"

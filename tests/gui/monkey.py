@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -21,41 +21,22 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QMessageBox,
+    QPushButton,
     QToolButton,
+    QWidget,
 )
 
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.editor import DiagramEditor
-from mlpgui.gui.views.plots.plot import Plot
 from mlpgui.network.edits import Unit
 from mlpgui.training.settings.resolving import design_network
 from tests.gui.driver import LEFT, PLAIN
 from tests.gui.harness import driven_window
 from tests.gui.ledger import Ledger, covers, hand_work, progress_of
+from tests.gui.material import FILES, NAMES, TEXTS, WORTH_A_VISIT, pasted_rows, text_for
 from tests.problems import sample_path
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
-TEXTS = (
-    "0",
-    "1",
-    "2",
-    "3",
-    "5",
-    "12",
-    "0.1",
-    "0.5",
-    "0.9",
-    "2,4",
-    "3:relu,2",
-    "a",
-    "auto",
-    "",
-    "-3",
-    "2.5",
-    "1e9",
-    "nan",
-    "<b>&",
-)
 KEYS = (
     *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Delete, Key.Key_Return),
     *(
@@ -68,25 +49,27 @@ KEYS = (
         Key.Key_Space,
     ),
 )
-NAMES = (
-    *("saved", "saved", "rate 0.3", "rate 0.3.", "v1.2.final", "Größe <b>&", "SAVED.PDF"),
-    *("saved.xlsx", "saved.mlpgui", "saved.json", "line.csv", "line", "mixed.csv"),
-)
-FILES = {
-    "mixed.csv": "when,colour,size,<i>kind\n"
-    + "".join(
-        f"2024-01-{n + 1:02},{'rgb'[n % 3]},{'?' if n % 7 == 0 else n * n % 11},{'x&y' if n % 2 else '=z'}\n"
-        for n in range(28)
-    ),
-    "xor.csv": "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n",
-    "line.csv": "x,y\n" + "".join(f"{n % 9 / 4},{n * 1.5e6 + 0.5}\n" for n in range(20)),
-    "one-class.csv": "x,y\n1,a\n2,a\n",
-    "ragged.csv": "x,y\n1,2\n3,4,5\n6,7\n",
-}
+VISIT_ACTIONS, PATIENCE_SECONDS = 14, 2
+SIZES = ((1366, 768), (1024, 640), (1366, 768), (1800, 1000))
+MODIFIERS = (PLAIN, PLAIN, Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier)
+
+
+def _is_drawn(widget):
+    own = (base for base in type(widget).__mro__ if base.__module__.startswith("mlpgui.gui.views"))
+    return any("paintEvent" in vars(base) or "contextMenuEvent" in vars(base) for base in own)
+
+
+def _identity(widget):
+    """What stays the same when a page builds its controls anew."""
+    return type(widget), type(widget.parent()), widget.accessibleName()
 
 
 class Monkey:
-    """It turns between two windows, which share `folder`, and the preferences in its `home`."""
+    """It turns between two windows, which share `folder`, and the preferences in its `home`.
+
+    It prefers the controls that it has used least, and now and then stays on one tab for a while.
+    Otherwise it would hardly ever get to the pages that need a trained network and a few clicks.
+    """
 
     def __init__(self, app, folder, seed):
         self.app, self.folder = app, folder
@@ -94,6 +77,8 @@ class Monkey:
         self.random = random.Random(seed)
         self.done = Counter()
         self.longest = 0.0, ""
+        self._uses = Counter()
+        self._visited, self._stay = None, 0
         self._closing = False
         for name, text in FILES.items():
             (folder / name).write_text(text, encoding="utf-8")
@@ -109,6 +94,11 @@ class Monkey:
             self.use_plot: 3, self.use_table: 5, self.nudge: 3, self.open_file: 2,
             self.use_submenu: 1.5, self.wait: 6, self.close_window: 0.3,
             self.save: 3, self.switch_window: 1.5, self.open_other_project: 1, self.crash: 0.3,
+            self.visit: 7, self.interrupt_pilot_runs: 0.5, self.resize: 1, self.change_file: 1,
+        }  # fmt: skip
+        self._visit_weights = {
+            self.press_button: 10, self.type_text: 4, self.choose: 5, self.use_plot: 4,
+            self.use_table: 3, self.nudge: 1, self.undo: 0.5, self.control_run: 0.3,
         }  # fmt: skip
 
     @property
@@ -116,14 +106,19 @@ class Monkey:
         return self.app.window
 
     def act(self):
-        (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
+        self._stay = max(0, self._stay - 1)
+        weights = self._visit_weights if self._stay else self._weights
+        (action,) = self.random.choices(list(weights), list(weights.values()))
         self.done["in mid-run"] += self.app.bench.training.active
         start = time.perf_counter()
         action()
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         self._finish_popups()
-        self.longest = max(self.longest, (time.perf_counter() - start, action.__name__))
+        if action not in (self.visit, self.interrupt_pilot_runs):
+            self.longest = max(self.longest, (time.perf_counter() - start, action.__name__))
+        if self._stay:
+            self._wait_for(lambda: not self.app.bench.tasks.active, PATIENCE_SECONDS / 10)
         self.done[action.__name__] += 1
         self.check_agreement()
         self._finish_writing()
@@ -145,14 +140,51 @@ class Monkey:
             assert field.line.text() == design.settings.hidden
             assert design_network(design.problem, design.settings).layers == model.network.layers
 
+    def visit(self):
+        """A tab, mostly with a trained network and with rows on the clipboard."""
+        document, bench, window = self.app.document, self.app.bench, self.window
+        if document.design.problem is None or self.random.random() < 0.35:
+            self._open(self._least_used(WORTH_A_VISIT, str))
+        if not document.evaluation and not bench.training.busy:
+            self.app.set_pace(0)
+            self._trigger(["start"])
+            self._wait_for(lambda: not bench.training.busy, PATIENCE_SECONDS)
+        if data := document.design.data:
+            QApplication.clipboard().setText(pasted_rows(data.table, self.random))
+        # The tabs with the most pages count several times.
+        key = self.random.choice(
+            ["predict"] * 4 + ["data", "results", "compare", "boundary"] * 2 + ["step_through"]
+        )
+        bench.show_tab(key)
+        tabs = window.upper_tabs if key in window.upper_tabs.keys else window.lower_tabs
+        self._visited, self._stay = tabs.pane(key), VISIT_ACTIONS
+
+    def interrupt_pilot_runs(self):
+        self._open("doses.csv")
+        self._trigger(["start"])
+        self._wait_for(lambda: self.app.document.snapshot, self.random.uniform(0, 0.1))
+        preparing = self.app.bench.training.active and self.app.document.snapshot is None
+        self.done["in pilot runs"] += preparing and self.app.document.design.has_pilot
+        self._trigger(["stop", "stop", "start", "step", "reset", "undo", "save"])
+
+    def resize(self):
+        self.window.resize(*self.random.choice(SIZES))
+
+    def change_file(self):
+        """The open file gains a row while the user is in another program."""
+        data = self.app.document.design.data
+        if data and data.path and data.path.name in FILES:
+            self.ledger.append(data.path, FILES[data.path.name].splitlines(keepends=True)[-1])
+            self.window.opener.watch.look()
+
     def press_button(self):
-        buttons = [
-            b
-            for b in self._visible(QAbstractButton)
-            if not (isinstance(b, QToolButton) and b.menu())
-        ]
-        if buttons:
-            self.random.choice(buttons).click()
+        if (button := self._pick(QAbstractButton)) is None:
+            return
+        if isinstance(button, QToolButton | QPushButton) and button.menu():
+            button.menu().aboutToShow.emit()
+            self._use_menu(button.menu())
+        else:
+            button.click()
 
     def run_command(self):
         self._trigger([key for key in self.window.menus.actions if key != "quit"])
@@ -175,7 +207,8 @@ class Monkey:
         if field := self._pick(QLineEdit):
             field.setFocus()
             field.selectAll()
-            field.insert(self.random.choice(TEXTS))
+            data = self.app.document.design.data
+            field.insert(text_for(field.accessibleName(), data and data.table, self.random))
             QTest.keyClick(field, Key.Key_Return)
             # Refused text blocks Start, and a user would soon put it right.
             refused = field.accessibleName() in self.app.document.typing_errors
@@ -186,7 +219,7 @@ class Monkey:
 
     def choose(self):
         if (box := self._pick(QComboBox)) and box.count():
-            index = self.random.randrange(box.count())
+            index = self._least_used(range(box.count()), box.itemText)
             if box.itemText(index) not in ("torch", "GPU (CUDA)"):
                 box.setCurrentIndex(index)
                 box.activated.emit(index)
@@ -208,9 +241,7 @@ class Monkey:
             self._open_menu(diagram, start.toPoint())
         elif how == 2:
             QTest.mouseDClick(diagram, LEFT, pos=start.toPoint())
-            if isinstance(field := QApplication.focusWidget(), QLineEdit):
-                field.insert(self.random.choice(TEXTS))
-                QTest.keyClick(field, Key.Key_Return)
+            self._fill_editor()
         else:
             QTest.mouseClick(
                 diagram, LEFT, modifier, (start if how == 3 else (start + end) / 2).toPoint()
@@ -218,20 +249,31 @@ class Monkey:
             QTest.keyClick(diagram, self.random.choice(KEYS), modifier)
 
     def use_plot(self):
-        if plot := self._pick(Plot):
-            if self.random.random() < 0.2:
-                self._open_menu(plot.viewport(), self._point(plot))
-            else:
-                self.app.drag(
-                    plot.viewport(), QPointF(self._point(plot)), QPointF(self._point(plot))
-                )
+        """Or anything else that paints itself, such as a gallery or the pad."""
+        if (plot := self._pick(QWidget, _is_drawn)) is None:
+            return
+        view = plot.viewport() if hasattr(plot, "viewport") else plot
+        point, how = self._point(view), self.random.randrange(4)
+        if how == 0:
+            self._open_menu(view, point)
+        elif how == 1:
+            QTest.mouseMove(view, point)
+            tip = QHelpEvent(QEvent.Type.ToolTip, point, view.mapToGlobal(point))
+            QApplication.sendEvent(view, tip)
+        elif how == 2:
+            QTest.mouseClick(view, LEFT, pos=point)
+        else:
+            self.app.drag(view, QPointF(point), QPointF(self._point(view)))
 
     def use_table(self):
         if table := self._pick(QAbstractItemView):
             point = self._point(table.viewport(), 90)
-            QTest.mouseClick(table.viewport(), LEFT, pos=point)
-            if self.random.random() < 0.3:
+            QTest.mouseClick(table.viewport(), LEFT, self.random.choice(MODIFIERS), point)
+            if (how := self.random.random()) < 0.35:
                 self._open_menu(table.viewport(), point)
+            elif how < 0.6:
+                QTest.mouseDClick(table.viewport(), LEFT, pos=point)
+                self._fill_editor()
             else:
                 QTest.keyClick(table, self.random.choice([*KEYS, Key.Key_1, Key.Key_F2]))
 
@@ -248,8 +290,7 @@ class Monkey:
         self.random.choice(menu.actions()).trigger()
 
     def wait(self):
-        end = time.monotonic() + 0.04
-        self.app.wait(lambda: time.monotonic() > end)
+        self._wait_for(lambda: False, 0.04)
 
     def close_window(self):
         """And think better of it."""
@@ -314,6 +355,20 @@ class Monkey:
             tasks, key = writing[0]
             tasks.finish(key)
 
+    def _wait_for(self, condition, seconds):
+        end = time.monotonic() + seconds
+        self.app.wait(lambda: condition() or time.monotonic() > end)
+
+    def _open(self, name):
+        opener = self.window.opener
+        opener.open(self.folder / name) if "." in name else opener.open_sample(name)
+        self._wait_for(lambda: not self.app.bench.tasks.running("open"), PATIENCE_SECONDS)
+
+    def _fill_editor(self):
+        if isinstance(field := QApplication.focusWidget(), QLineEdit):
+            field.insert(self.random.choice(TEXTS))
+            QTest.keyClick(field, Key.Key_Return)
+
     def _trigger(self, keys):
         self.window.menus.actions[self.random.choice(keys)].trigger()
 
@@ -321,9 +376,23 @@ class Monkey:
         found = (within or self.window).findChildren(kind)
         return [widget for widget in found if widget.isVisible() and widget.isEnabled()]
 
-    def _pick(self, kind):
-        found = self._visible(kind)
-        return self.random.choice(found) if found else None
+    def _pick(self, kind, wanted=lambda _: True):
+        """Within the open dialog, or else the tab that is being visited."""
+        within = next(iter(self._visible(QDialog)), self._visited if self._stay else None)
+        found = list(filter(wanted, self._visible(kind, within)))
+        return self._least_used(found, _identity) if found else None
+
+    def _least_used(self, options, name):
+        weights = [1 / (1 + self._uses[name(option)]) for option in options]
+        (chosen,) = self.random.choices(options, weights)
+        self._uses[name(chosen)] += 1
+        return chosen
+
+    def _use_menu(self, menu):
+        menus = (menu, *menu.findChildren(QMenu))
+        actions = [each for part in menus for each in part.actions() if each.text()]
+        if actions:
+            self._least_used(actions, lambda action: action.text()).trigger()
 
     def _point(self, widget, depth=10_000):
         return QPoint(
@@ -347,18 +416,19 @@ class Monkey:
 
     def _finish_popups(self):
         if isinstance(menu := QApplication.activePopupWidget(), QMenu):
-            actions = [
-                action for each in (menu, *menu.findChildren(QMenu)) for action in each.actions()
-            ]
             menu.hide()
-            if actions:
-                self.random.choice(actions).trigger()
+            self._use_menu(menu)
             menu.close()
         elif menu is not None and self.random.random() < 0.5:
             menu.close()
         for dialog in self._visible(QDialog):
-            if buttons := self._visible(QAbstractButton, dialog):
-                self.random.choice(buttons).click()
+            uses = [self.choose, self.type_text, self.use_table, self.nudge, self.press_button]
+            for use in self.random.choices(uses, k=3):
+                if dialog in self._visible(QDialog):
+                    use()
+            if dialog in self._visible(QDialog):
+                for button in filter(QPushButton.isDefault, self._visible(QPushButton, dialog)):
+                    button.click()
             if dialog in self._visible(QDialog):
                 dialog.reject()
 

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_random_user_breaks_nothing(app, tmp_path, seed):
     with Monkey(app, tmp_path, seed) as monkey:
         app.sample()
-        for _ in range(350):
+        for _ in range(200):
             monkey.act()
     assert monkey.done["in mid-run"] > 10
 
