@@ -49,6 +49,13 @@ class ClassTarget:
     def unit_names(self) -> tuple[str, ...]:
         return (self.name,) if self.single else self.labels
 
+    @property
+    def threshold_text(self) -> str:
+        """Why an answer need not be the likelier class, or "" where it is."""
+        if self.threshold is None:
+            return ""
+        return f"“{self.labels[1][:80]}” is answered from a probability of {self.threshold:.1%} up."
+
     def wanted(self, smoothing: float = 0.0) -> Floats:
         """The outputs wanted, a row for each class."""
         spread = smoothing * np.array(self.shares) if self.shares else smoothing / len(self.labels)

@@ -16,7 +16,7 @@ from mlpgui.evaluation.explain.novelty import training_range
 from mlpgui.network.model import Model
 from mlpgui.notes import Note
 
-MOST_REMOTE = 0.99
+MOST_REMOTE, ROUNDINGS = 0.99, 100
 NEWTON_STEPS, NUDGE = 8, 1e-6
 
 
@@ -97,13 +97,14 @@ class Region:
             self._balance(rows)
         return rows
 
-    def rounded(self, row: Floats) -> Floats:
-        """To five digits of each free input's range, and within the limits."""
-        row = row.copy()
+    def rounded(self, row: Floats, digits: int, random: np.random.Generator) -> Floats:
+        """Rows with so many digits of each free input's range: the nearest, then up or down by lot."""
+        rows = np.tile(row, (ROUNDINGS, 1))
         for at in self._smooth:
-            digits = 4 - math.floor(math.log10(self.high[at] / 2 - self.low[at] / 2))
-            row[at] = round(float(row[at]), digits)
-        return np.asarray(np.clip(row, self.low, self.high))
+            places = digits - 1 - math.floor(math.log10(self.high[at] / 2 - self.low[at] / 2))
+            rows[1:, at] += random.uniform(-0.5, 0.5, ROUNDINGS - 1) * 10.0**-places
+            rows[:, at] = [round(value, places) for value in rows[:, at].tolist()]
+        return np.asarray(np.clip(rows, self.low, self.high))
 
     def shortfall(self, rows: Floats, answers: Floats) -> Floats:
         """How far each row is from meeting the condition; 0 if it does."""

@@ -18,6 +18,8 @@ LEADERS, STILL_GENERATIONS, STILL = 0.15, 25, 1e-7
 """It ends early once the best has gained under this share of the answers' spread for so long."""
 NEARNESS = 1e-3
 """Many rows hit an aim, and this share of the answers' spread favours those near the start."""
+DIGITS, ROUNDING_SHARE = (4, 5, 6), 1e-4
+"""Rounding the best row may cost this share of the answers' spread."""
 EDGE_REMOTENESS, EDGE_SHARE, MISSED_SHARE = 0.95, 0.005, 1e-3
 
 
@@ -97,11 +99,14 @@ def best_inputs(region: Region, goal: Goal, start: Floats, progress: Progress = 
         recent = history[-STILL_GENERATIONS:]
         if len(recent) == STILL_GENERATIONS and recent[0] - recent[-1] <= STILL * spread:
             break
-    best = pool.rows[pool.order[0]]
-    # People copy these numbers, so they lose the digits that the condition can spare.
-    ends = rate(np.array([region.rounded(best), best]))
-    spared = not ends.faults[0] and ends.costs[0] <= ends.costs[1] + STILL * spread
-    return _described(region, goal, ends.rows[0] if spared else best, spread)
+    best, cost = pool.rows[pool.order[0]], pool.costs[pool.order[0]]
+    # People copy these numbers, so they lose the digits that the goal and the condition can spare.
+    most = cost + spread * (STILL if goal.direction == "aim" else ROUNDING_SHARE)
+    for digits in DIGITS:
+        short = rate(region.rounded(best, digits, random))
+        if len(spared := np.flatnonzero((short.faults == 0) & (short.costs <= most))):
+            return _described(region, goal, short.rows[spared[0]], spread)
+    return _described(region, goal, best, spread)
 
 
 def _offspring(pool: Rated, region: Region, random: np.random.Generator) -> Floats:

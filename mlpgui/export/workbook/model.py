@@ -218,6 +218,8 @@ class _Builder:
             formula = f"Units!D{row}/SUM(Units!$D${first}:$D${first + count - 1})"
             self.front.compute(FIRST_INPUT_ROW + 1 + at, 6, formula, answers[at], percent)
         chances = f"G{FIRST_INPUT_ROW + 1}:G{FIRST_INPUT_ROW + count}"
+        if target.threshold_text:
+            self.front.put(FIRST_INPUT_ROW + count + 2, 5, target.threshold_text)
         self.front.put(FIRST_INPUT_ROW, 5, PREDICTION)
         self.front.compute(
             FIRST_INPUT_ROW,

@@ -1,12 +1,16 @@
 """The threshold between two classes, as the Results tab sets it."""
 
+import zipfile
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from mlpgui.evaluation import metrics
+from mlpgui.export.formats import export
 from mlpgui.storage.project.file import load_project, save_project
 from tests.gui.driver import LEFT
 
@@ -62,6 +66,15 @@ def test_a_recall_outlasts_saving_and_the_next_run(app, page, tmp_path):
         run.model.threshold,
         run.evaluation.score,
     )
+    app.tab("predict")
+    QGuiApplication.clipboard().setText("size\n0.5\n")
+    app.click("Paste rows")
+    app.settle()
+    rule = f"“sick” is answered from a probability of {run.model.threshold:.1%} up."
+    assert app.tab("predict").rows.score.text() == rule
+    export(run.model, tmp_path / "cut-off.xlsx")
+    with zipfile.ZipFile(tmp_path / "cut-off.xlsx") as book:
+        assert any(rule.encode() in book.read(name) for name in book.namelist())
     app.type("Hidden layers", "2")
     assert recall(metrics.confusion(app.train().evaluation.predictions)) == pytest.approx(
         0.8, abs=0.04

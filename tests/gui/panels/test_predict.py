@@ -160,7 +160,7 @@ def test_importance_uses_the_fairest_rows_and_says_which(app, pane, open_rows):
         assert abs(page.chart.bars[1].value) < 0.1
         return page.words.text()
 
-    assert "of the 10 folds" in rows_used()
+    assert "from all 10 folds" in rows_used()
     app.click("New rows")
     open_rows(rows_text(80, 0), "copy.csv")
     assert "optimistic" in pane.rows.score.text()
@@ -170,7 +170,7 @@ def test_importance_uses_the_fairest_rows_and_says_which(app, pane, open_rows):
     assert "50 rows of new.csv" in rows_used()
     app.choose("Measure on", "Training rows")
     assert "trained on" in rows_used()
-    app.click("Copy figures")
+    app.click("Copy")
     assert QGuiApplication.clipboard().text().split("\n")[1].startswith("size\t")
 
 

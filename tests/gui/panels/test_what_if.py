@@ -80,6 +80,10 @@ def test_the_best_inputs_obey_locks_limits_and_conditions(app, pane):
     app.click("Best inputs")
     assert find() == (pytest.approx(6, abs=0.3), 4, "nickel")
     assert "edge of the training rows, in “passes”" in pane.what_if.best.remark.text()
+    app.click("Copy")
+    copied = dict(line.split("\t") for line in QGuiApplication.clipboard().text().splitlines())
+    assert len(copied["heat"]) <= len("6.123") and copied["metal"] == "nickel"
+    assert float(copied["90% interval from"]) < float(copied["Predicted yield"]) < 60
     app.choose("metal", "iron")
     assert "edge" not in pane.what_if.best.remark.text()
     app.click("Lock metal")
@@ -92,3 +96,19 @@ def test_the_best_inputs_obey_locks_limits_and_conditions(app, pane):
     assert float(pane.what_if.prediction.text()) == pytest.approx(40, abs=0.01)
     app.type("Condition", "heet > 1")
     assert "heet" in pane.what_if.best.remark.text()
+
+
+def test_an_answer_far_beyond_every_row_is_called_a_guess(app, tmp_path):
+    """No row has much of all four, though each value is usual."""
+    parts = np.random.default_rng(0).random((400, 4)).round(2)
+    lines = [",".join(map(str, [*row, row.sum().round(2)])) for row in parts if row.sum() < 2.2]
+    (tmp_path / "mix.csv").write_text("\n".join(["a,b,c,d,y", *lines]))
+    app.open(tmp_path / "mix.csv")
+    app.type("Hidden layers", "0")
+    app.train()
+    page = app.tab("predict").what_if
+    app.click("What if")
+    assert not page.doubt.text()
+    for name in "abcd":
+        app.type(name, "0.65")
+    assert "No row of the table is above 2.2" in page.doubt.text().replace("2.19", "2.2")

@@ -77,3 +77,11 @@ def test_a_format_that_is_too_small_says_why(app):
     assert not dialog.confirm.isEnabled()
     QTest.keyClick(dialog.formats, Qt.Key.Key_Down)
     assert dialog.confirm.isEnabled() and not dialog.problem.isVisible()
+    assert not dialog.remark.isVisible()
+
+
+def test_a_long_equation_is_announced(app):
+    app.sample()
+    app.type("Hidden layers", "30,30")
+    app.document.edit("Keep", start_model=app.document.model)
+    assert "1,173 weights the equation runs to many pages" in open_dialog(app, ".tex").remark.text()

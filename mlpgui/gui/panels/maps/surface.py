@@ -145,6 +145,7 @@ class SurfacePage(MapPage):
         self._rest.stop()
         self.plot.surface, self._subject, self._asked = None, None, ()
         self._clicked_runs.clear()
+        self.caption.clear()
         self.show_reason(reason)
 
     def _take_subject(self, model: Model, *, has_moved: bool) -> None:

@@ -67,7 +67,7 @@ class ImportancePage(Pane):
         self.measure, self.words = Elided("strong"), label("", "muted", wrap=True)
         self.words.setAccessibleName("Rows used")
         self.chart = Bars("Importance of the inputs", 10)
-        self.copy = button("Copy figures", "Copy the ranking for a spreadsheet.", self._copy)
+        self.copy = button("Copy", "Copy the ranking for a spreadsheet.", self._copy)
         self.waiting = placeholder("")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.waiting)
@@ -199,8 +199,9 @@ class ImportancePage(Pane):
                     f"Measured on {rows} of the test split, "
                     "with a network trained in the same way on the others."
                 )
+            share = "all" if fits == test_plan.fits else f"{fits} of the"
             return (
-                f"Measured on {rows} from {fits} of the {test_plan.fits} folds, "
+                f"Measured on {rows} from {share} {test_plan.fits} folds, "
                 "each with a network trained in the same way without them."
             )
 

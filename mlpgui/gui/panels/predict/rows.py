@@ -9,6 +9,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedLayout
 
+from mlpgui.data.encoding.targets import ClassTarget
 from mlpgui.data.reading.options import ReadOptions
 from mlpgui.experiment.answers import read_for_model, read_pasted
 from mlpgui.gui.kit.dialogs import choose_file, data_filter
@@ -269,6 +270,8 @@ class RowsPage(Pane):
             words.append(
                 f"This is optimistic: the training table has {answers.repeats:,} of these rows too."
             )
+        if isinstance(target := answered.model.target, ClassTarget) and target.threshold_text:
+            words.append(target.threshold_text)
         say(self.score, " ".join(words))
         self.notes.show_notes(answered.notes)
         self.table.take_answers(answers)

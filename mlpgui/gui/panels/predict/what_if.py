@@ -1,5 +1,6 @@
 """The what-if form: set each input, and watch the prediction and the response curves."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QGridLayout
 
+from mlpgui.data.encoding.targets import ClassTarget
 from mlpgui.data.table import Floats, Table
 from mlpgui.evaluation.explain.contributions import Contributions, contributions
 from mlpgui.evaluation.explain.novelty import STRANGE, strange_rows
 from mlpgui.evaluation.explain.what_if import Response, WhatIf
-from mlpgui.gui.kit.text import number
+from mlpgui.gui.kit.clipboard import copy_figures
+from mlpgui.gui.kit.text import number, quantity
 from mlpgui.gui.kit.widgets import (
     STRETCH,
     Choice,
@@ -19,6 +22,7 @@ from mlpgui.gui.kit.widgets import (
     Switch,
     button,
     column,
+    flat_button,
     holding,
     on_paper,
     row,
@@ -39,6 +43,8 @@ from mlpgui.network.model import Model
 
 PAGE, CARD_CHARACTERS, CARD_LINES, CLASS_LINES = 36, 38, 13, 4
 INSTANT_WEIGHTS, FOLLOW_MILLISECONDS = 20_000, 200
+EXCESS = 0.1
+"""An answer is doubted from this share of the target's range beyond its end."""
 VIEWS = {
     "charts": ("Charts", "How the answer follows each input."),
     "why": ("Why this answer?", "How much each input moves the answer from a typical row's."),
@@ -59,6 +65,27 @@ def _typical_row(model: Model) -> Floats:
     return np.array(
         [s.typical if s.kind == "nominal" else rounded(s, s.typical) for s in inputs], float
     )
+
+
+def _figures(what_if: WhatIf) -> Iterator[tuple[str, str | float]]:
+    model, answer, bounds = what_if.model, what_if.answer(), what_if.bounds()
+    for at, source in enumerate(model.encoder.inputs):
+        value = what_if.value(at)
+        if np.isnan(value) or (source.kind == "numeric" and not source.is_time):
+            yield source.name, value
+        elif source.kind == "nominal":
+            yield source.name, source.labels[int(value)]
+        else:
+            yield source.name, quantity(source, value)
+    if model.classes:
+        yield f"Predicted {model.target.names[0]}", model.classes[int(model.decide(answer))]
+        yield from zip((f"p({name})" for name in model.classes), answer, strict=True)
+        return
+    for at, name in enumerate(model.target.names):
+        yield f"Predicted {name}", answer[at]
+        if bounds is not None:
+            yield f"{USUAL_PERCENT:g}% interval from", bounds[0, at]
+            yield f"{USUAL_PERCENT:g}% interval to", bounds[1, at]
 
 
 class WhatIfPage(Pane):
@@ -89,10 +116,13 @@ class WhatIfPage(Pane):
         reset = button(
             "Typical values", "Set each input to its mean, or its commonest label.", self._reset
         )
+        copy = flat_button(
+            "Copy", "Copy these inputs and their answer for a spreadsheet.", self._copy
+        )
         answer = row(
             column(self.subject, self.prediction, self.interval, self.doubt, STRETCH, spacing=0),
             self.shares,
-            column(self.target, self.pages, STRETCH),
+            column(row(STRETCH, copy), self.target, self.pages, STRETCH),
             spacing=16,
         )
         answer.setStretch(0, 2)
@@ -256,6 +286,10 @@ class WhatIfPage(Pane):
             self.what_if.fill(_typical_row(self.what_if.model))
             self._show_values()
 
+    def _copy(self) -> None:
+        if self.what_if:
+            copy_figures(_figures(self.what_if))
+
     def _offer_row(self) -> None:
         chosen, data = self.document.row, self.document.design.data
         self.from_row.setVisible(chosen is not None)
@@ -305,7 +339,8 @@ class WhatIfPage(Pane):
                     self.why.show_contributions(
                         now, result.contributions, self._drawn_target(model)
                     )
-                self.doubt.setText(STRANGE if strange_rows(model, now.cells)[0] else "")
+                is_strange = strange_rows(model, now.cells)[0]
+                self.doubt.setText(STRANGE if is_strange else self._excess(model, result.answer))
                 self._show_responses(now, dict(zip(numbers, result.responses, strict=True)))
             if self._is_behind:
                 self._work_out()
@@ -314,6 +349,18 @@ class WhatIfPage(Pane):
 
     def _drawn_target(self, model: Model) -> int:
         return min(int(self.target.value), len(model.target.names) - 1)
+
+    def _excess(self, model: Model, answer: Floats) -> str:
+        """Familiar inputs can still give an answer that no row comes near."""
+        problem, drawn = self.document.design.problem, self._drawn_target(model)
+        targets = problem.targets if problem and not model.classes else ()
+        for target in (each for each in targets if each.name == model.target.names[drawn]):
+            low, high = np.nanmin(target.values), np.nanmax(target.values)
+            nearest = np.clip(answer[drawn], low, high)
+            if abs(answer[drawn] - nearest) > EXCESS * high - EXCESS * low:
+                side = "above" if answer[drawn] > high else "below"
+                return f"No row of the table is {side} {number(nearest)}, so this is a guess."
+        return ""
 
     def _show_answer(self, model: Model, answer: Floats) -> None:
         names, classes, drawn = model.target.names, model.classes, self._drawn_target(model)
@@ -335,9 +382,8 @@ class WhatIfPage(Pane):
             self.prediction.setText(",  ".join(number(value, 5) for value in values))
 
     def _show_interval(self, model: Model, bounds: Floats | None) -> None:
-        words = interval_words(model)
-        if model.threshold is not None:
-            words = f"{model.classes[1][:80]} is answered from {model.threshold:.1%} up"
+        target = model.target
+        words = target.threshold_text if isinstance(target, ClassTarget) else interval_words(model)
         if bounds is not None:
             drawn, names = self._drawn_target(model), model.target.names
             of = f" of {names[drawn]}" if len(names) > 1 else ""

@@ -145,6 +145,7 @@ class UnitInspector(Pane):
         names = ACTIVATIONS if unit.layer == last else HIDDEN_ACTIVATIONS
         self.activation.offer({name: ACTIVATIONS[name].title for name in names}, layer.activation)
         self.weights.show(model, unit)
+        self.table.setVisible(unit.layer > 0)
         self.formula.setText(
             self._formula(model, unit) if unit.layer else _input_formula(model, unit)
         )
@@ -230,8 +231,8 @@ def _input_formula(model: Model, unit: Unit) -> str:
     scaled = f"(x {sign} {number(abs(feature.centre))}) / {number(feature.scale)}"
     formula = "x" if (feature.centre, feature.scale) == (0, 1) else scaled
     if feature.limit:
-        formula = f"s / √(1 + (s / {feature.limit:g})²), where s = {formula}"
-    return f"= {formula}. x is {meaning}."
+        return f"x is {meaning}\ns = {formula}\noutput = s / √(1 + (s / {feature.limit:g})²)"
+    return f"x is {meaning}\noutput = {formula}"
 
 
 def _health(values: Floats, activation: str) -> str:

@@ -13,6 +13,8 @@ from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import STRETCH, button, column, describe, holding, label, row, say
 from mlpgui.gui.state.workbench import Offer, Workbench
 
+READABLE_WEIGHTS = 500
+
 
 class ExportDialog(QDialog):
     def __init__(self, bench: Workbench, parent: QWidget) -> None:
@@ -22,6 +24,7 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.formats = self._list_formats()
         self.problem = label("", "error", wrap=True)
+        self.remark = label("", "muted", wrap=True)
         self.code = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.code.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.code.setTabChangesFocus(True)
@@ -39,6 +42,7 @@ class ExportDialog(QDialog):
                 self.formats,
                 self._code_part,
                 self.problem,
+                self.remark,
                 row(STRETCH, cancel, self.confirm),
                 margin=16,
                 spacing=10,
@@ -85,6 +89,13 @@ class ExportDialog(QDialog):
         self._code_part.setVisible(bool(code))
         self.confirm.setEnabled(not obstacle)
         say(self.problem, obstacle or "")
+        weights = model.network.weight_count if model and not obstacle else 0
+        is_long = self.chosen.suffix in (".txt", ".tex") and weights > READABLE_WEIGHTS
+        words = (
+            f"With {weights:,} weights the equation runs to many pages. "
+            "For a short one, train with fewer units, or with the Fitting preset."
+        )
+        say(self.remark, words if is_long else "")
         self.adjustSize()
 
     def _export(self) -> None:

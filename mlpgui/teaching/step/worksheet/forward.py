@@ -35,6 +35,7 @@ from mlpgui.teaching.step.worksheet.page import (
     weighted_sum,
 )
 
+FORMULA_CHARACTERS = 240
 LOSSES = {
     "half-sse": ("half the sum of the squared errors", ["E = [1 // 2] Σ_j (t_j − y_j)^2"]),
     "mse": ("the mean of the squared errors", ["E = [1 // n] Σ_j (t_j − y_j)^2"]),
@@ -75,8 +76,7 @@ def inputs_page(step: OneStep, _layer: int, detail: Detail) -> Page:
         formulas = ["a_i = [x_i − c_i // s_i]"]
     if any(feature.reads == "label" for feature in features):
         text += " A label's unit has x = 1 if the row holds that label, and else 0."
-    if any(feature.formula for feature in features):
-        text += " For a part of a date, or a formula, x is worked out from the row's cells first."
+    text += _about_formulas([features[unit.number] for unit in units])
     if any(map(math.isnan, step.row.inputs)):
         text += " A gap goes in as 0."
     return Page(
@@ -240,6 +240,14 @@ def _about_cell(source: Input, feature: Feature, cell: float) -> str:
         return " (a gap)"
     plain_to_see = (source.kind == "numeric" and not feature.formula) or feature.reads == "label"
     return "" if plain_to_see else f" ({short_name(cell_text(source, cell))})"
+
+
+def _about_formulas(features: list[Feature]) -> str:
+    """Where an x comes from that is not the cell's own value."""
+    texts = {f.name: f.formula.text for f in features if f.formula and f.reads != "gap"}
+    if sum(map(len, texts.values())) > FORMULA_CHARACTERS:
+        return " Where a unit has a formula, x is worked out first."
+    return "".join(f" For {short_name(name)}, x = {text}." for name, text in texts.items())
 
 
 def _scaling(feature: Feature, raw: float, value: float) -> list[Equation]:
