@@ -24,12 +24,12 @@ Kernel = Callable[[int, int, int, int], None]
 """Takes the job's address, the budget, the number of threads, and which of them this is."""
 
 PROTOTYPE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, *[ctypes.c_int64] * 3)
-_loading = threading.Lock()
+_loading = {precision: threading.Lock() for precision in ("float32", "float64")}
 
 
 def loaded_kernel(precision: str) -> Kernel:
     """For a dtype's name. Other threads run while it does."""
-    with _loading:
+    with _loading[precision]:
         return _loaded(precision)[0]
 
 
