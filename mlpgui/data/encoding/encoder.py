@@ -11,7 +11,16 @@ from numpy.typing import DTypeLike, NDArray
 
 from mlpgui.data.encoding.scaling import soften
 from mlpgui.data.formulas.formula import Formula, Program
-from mlpgui.data.table import MISSING_CODE, Column, Floats, Integers, Table, listing, number_text
+from mlpgui.data.table import (
+    MISSING_CODE,
+    Column,
+    Flags,
+    Floats,
+    Integers,
+    Table,
+    listing,
+    number_text,
+)
 from mlpgui.errors import Progress, UserError, unwatched
 
 BLOCK_CELLS, CACHED_CELLS = 1 << 20, 1 << 13
@@ -120,6 +129,18 @@ class Encoder:
         own = zip(self.inputs, self.spans, strict=True)
         inputs = tuple(replace(source, features=tuple(features[span])) for source, span in own)
         return Encoder(inputs, tuple(features[self.spans[-1].stop :]))
+
+    @cached_property
+    def is_read(self) -> Flags:
+        """For each input, whether any unit depends on it."""
+        live = [unit for unit in self.derived if unit.reads != "nothing"]
+        by_formulas = {name for unit in live if unit.formula for name in unit.formula.columns}
+        return np.array(
+            [
+                source.name in by_formulas or any(u.reads != "nothing" for u in source.features)
+                for source in self.inputs
+            ]
+        )
 
     @cached_property
     def numbers(self) -> dict[str, int]:

@@ -5,6 +5,7 @@ from math import comb
 
 import numpy as np
 
+from mlpgui.cores import in_parallel, usable_cores
 from mlpgui.data.table import Flags, Floats
 from mlpgui.errors import Progress, unwatched
 from mlpgui.network.model import Model
@@ -32,7 +33,8 @@ def contributions(
     Both rows hold a cell for each input. By default, the typical one is the model's own.
     """
     base = np.array([each.typical for each in model.encoder.inputs]) if typical is None else typical
-    moved = np.flatnonzero((row != base) & ~(np.isnan(row) & np.isnan(base)))
+    differs = (row != base) & ~(np.isnan(row) & np.isnan(base))
+    moved = np.flatnonzero(differs & model.encoder.is_read)
 
     def answers(taken: Flags) -> Floats:
         cells = np.repeat(base[:, None], len(taken), axis=1).astype(np.float64)
@@ -65,7 +67,10 @@ def contributions(
 def contributions_of_rows(model: Model, rows: Floats, progress: Progress = unwatched) -> Floats:
     """Rows × inputs × answers, from rows of cells."""
     parts = np.empty((*rows.shape, len(model.classes or model.target.names)))
-    for at, row in enumerate(rows):
+
+    def explain(at: int) -> None:
         progress(at / len(rows))
-        parts[at] = contributions(model, row).parts
+        parts[at] = contributions(model, rows[at]).parts
+
+    in_parallel(explain, range(len(rows)), usable_cores())
     return parts
