@@ -23,8 +23,9 @@ from mlpgui.training.trainer import Trainer
 from mlpgui.training.warm_up import WarmUp
 
 State = Literal["preparing", "training", "testing", "comparing", "done"]
-CORES_TO_SPARE_ONE = 6
-"""With so many, the run loses at most a fifth by leaving one to the fold that is watched."""
+CORES_TO_SPARE_ONE, SHORT_RUN_WORK = 6, 1.5e11
+"""A watched run leaves a core to the window and its fold if it has so many, or if its weights ×
+rows × epochs stay below this: about a quarter of a minute on one core."""
 
 
 class Execution:
@@ -61,8 +62,6 @@ class Execution:
         self._given, self._baseline, self._history = given, baseline, history
         self._watched, self._warm_up = runner is not None, warm_up
         self._cores = cores or usable_cores()
-        spares_one = self._watched and self._further_fits and self._cores >= CORES_TO_SPARE_ONE
-        self._own_cores = self._cores - 1 if spares_one else self._cores
         self.runner = runner or Runner()
         self.state: State = "preparing"
         self.share = 0.0
@@ -163,7 +162,7 @@ class Execution:
             watched=kept.test if kept else None,
             start=self._run.start,
             resume=self._run.snapshot,
-            cores=self._own_cores,
+            cores=self._training_cores(),
             rewindable=self._history,
             progress=progress,
             interrupted=self.runner.has_commands,
@@ -176,6 +175,13 @@ class Execution:
                 self.runner.drive(trainer, progress, self._publish if self._watched else None)
             finally:
                 self._conclude(trainer.snapshot(resumable=self._history, as_stopped=True))
+
+    def _training_cores(self) -> int:
+        problem, network = self._recipe.problem, self._recipe.network
+        epochs = resolve(problem, network, self._recipe.settings).epochs or 1
+        short = network.length * len(problem.labelled_rows) * epochs < SHORT_RUN_WORK
+        spares_one = self._watched and (short or self._cores >= CORES_TO_SPARE_ONE)
+        return max(1, self._cores - 1) if spares_one else self._cores
 
     def _covered(self, snapshot: Snapshot) -> Snapshot:
         """Only the run's own model is asked about strange rows, so no fold spends time on this."""
