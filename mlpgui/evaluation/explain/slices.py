@@ -20,7 +20,10 @@ def extent(source: Input) -> tuple[float, float]:
     if source.kind == "nominal":
         return -0.5, max(1, len(source.labels)) - 0.5
     margin = 2 * MARGIN * (source.high / 2 - source.low / 2) or max(1.0, abs(source.high) * MARGIN)
-    return source.low - margin, source.high + margin
+    # Below 0 a logarithm is held at its floor, which would paint a wide band that means nothing.
+    is_shaped = source.kind == "numeric" and any(feature.formula for feature in source.features)
+    below = margin / 5 if is_shaped and 0 <= source.low < margin else margin
+    return source.low - below, source.high + margin
 
 
 @dataclass(frozen=True)
