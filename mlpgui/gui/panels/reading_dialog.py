@@ -167,7 +167,6 @@ class ReadingDialog(QDialog):
         )
         self.problem.hide()
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 68)
-        bench.tasks.progressed.connect(self._follow_task)
         bench.document.changed.connect(self._close_if_overtaken)
         self._find_suggestions = partial(_suggested, path, kind)
 
@@ -190,6 +189,10 @@ class ReadingDialog(QDialog):
             )
         self._explain(reason)
 
+    def _refuse(self, reason: str) -> None:
+        self._is_reading = False
+        self._explain(reason)
+
     def _explain(self, reason: str) -> None:
         set_look(self.problem, "error")
         say(self.problem, reason[:600])
@@ -197,8 +200,7 @@ class ReadingDialog(QDialog):
 
     def done(self, result: int) -> None:
         self._bench.tasks.drop(SUGGESTING)
-        if self._is_reading:
-            self._bench.tasks.drop(self._key)
+        self._give_up()
         super().done(result)
 
     def _add_box(self, form: Form, name: str) -> QComboBox:
@@ -243,13 +245,17 @@ class ReadingDialog(QDialog):
         except UserError as error:
             self._explain(str(error))
             return
-        self._attempt(options, self.accept, self._explain)
+        self._give_up()
+        self._attempt(options, self.accept, self._refuse)
         self._is_reading = True
         set_look(self.problem, "muted")
         say(self.problem, "Reading…")
 
-    def _follow_task(self) -> None:
-        self._is_reading = self._is_reading and self._bench.tasks.running(self._key) is not None
+    def _give_up(self) -> None:
+        if self._is_reading:
+            self._is_reading = False
+            self._bench.data.withdraw(self._key)
+            self._bench.tasks.drop(self._key)
 
     def _close_if_overtaken(self) -> None:
         data = self._bench.document.design.data

@@ -54,6 +54,10 @@ class DataChanges(QObject):
     ) -> None:
         self._enqueue(_Change(READING, title, make, then, abandoned))
 
+    def withdraw(self, key: str) -> None:
+        """Forget the changes of this task that have not begun."""
+        self._waiting = deque(change for change in self._waiting if change.key != key)
+
     @property
     def _under_way(self) -> bool:
         return self._tasks.running(self._key) is not None

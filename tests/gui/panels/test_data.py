@@ -114,6 +114,19 @@ def test_reading_options_read_the_file_again(app, opened):
     assert app.document.design.data.table.column("a").values[0] == 1.25
 
 
+def test_a_second_press_of_read_again_replaces_the_first(app, opened):
+    opened("a;b\n1,250;x\n2,500;y\n")
+    steps = len(app.document.undo_steps)
+    app.click("Reading options…")
+    confirm, mark = app.find("Read again"), app.find("Decimal mark", QComboBox)
+    confirm.click()
+    mark.setCurrentText("Point: 1.5")
+    confirm.click()
+    app.settle()
+    assert app.document.design.data.table.column("a").values[0] == 1250
+    assert len(app.document.undo_steps) == steps + 1
+
+
 def test_roles_and_types_of_columns_that_are_gone_do_not_block_a_new_reading(app, opened):
     opened(PEOPLE)
     set_column(app, "code", "Type", "Nominal")

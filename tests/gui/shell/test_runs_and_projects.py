@@ -58,6 +58,14 @@ def test_runs_are_restored_named_overlaid_sorted_copied_and_deleted(app, tree):
     assert len(app.document.runs) == 1
 
 
+def test_the_list_can_be_rearranged_while_a_name_is_typed(app, tree, qtlog):
+    click_run(tree, 0)
+    QTest.keyClick(tree, Qt.Key.Key_F2)
+    app.sample("cpu")
+    assert tree.topLevelItem(0).childCount() == 2
+    assert not [record for record in qtlog.records if "editor" in record.message]
+
+
 def test_five_seeds(app, tree):
     app.click("× 5 seeds")
     app.wait(lambda: "“5” with 5 seeds" in app.message)

@@ -250,6 +250,9 @@ class RunTree(QTreeWidget):
         ]
 
     def _rebuild(self, paths: list[tuple[Groups, int]]) -> None:
+        if self.state() == QAbstractItemView.State.EditingState:
+            # Qt would try to commit a name to a row that it has already taken out.
+            self.closeEditor(self.focusWidget(), QStyledItemDelegate.EndEditHint.NoHint)
         chosen, current = self.selectedItems(), self.currentItem()
         opened = {path: group.isExpanded() for path, group in self._groups.items()}
         for holder in (*reversed(self._groups.values()), self.invisibleRootItem()):
