@@ -77,5 +77,13 @@ FILES = {
     "one-class.csv": "x,y\n1,a\n2,a\n",
     "ragged.csv": "x,y\n1,2\n3,4,5\n6,7\n",
 }
-WORTH_A_VISIT = ("doses.csv", "rare.csv", "months.csv", "mixed.csv", "iris.arff", "digits")
-"""Between them they bring out every page. The last is a sample."""
+_TABS = {
+    "doses.csv": ("predict", "results", "boundary", "step_through"),
+    "rare.csv": ("predict", "results", "compare", "data"),
+    "months.csv": ("predict", "data"),
+    "mixed.csv": ("predict", "data", "step_through"),
+    "line.csv": ("boundary", "compare"),
+    "digits": ("predict", "results", "boundary"),
+}
+VISITS = [(table, tab) for table, tabs in _TABS.items() for tab in tabs]
+"""Between them they bring out every page. A name without a suffix is a sample's."""

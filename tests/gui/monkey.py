@@ -29,11 +29,12 @@ from PySide6.QtWidgets import (
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.editor import DiagramEditor
 from mlpgui.network.edits import Unit
+from mlpgui.training.settings.presets import PRESETS
 from mlpgui.training.settings.resolving import design_network
 from tests.gui.driver import LEFT, PLAIN
 from tests.gui.harness import driven_window
 from tests.gui.ledger import Ledger, covers, hand_work, progress_of
-from tests.gui.material import FILES, NAMES, TEXTS, WORTH_A_VISIT, pasted_rows, text_for
+from tests.gui.material import FILES, NAMES, TEXTS, VISITS, pasted_rows, text_for
 from tests.problems import sample_path
 
 Key, Button = Qt.Key, QMessageBox.StandardButton
@@ -94,7 +95,7 @@ class Monkey:
             self.use_plot: 3, self.use_table: 5, self.nudge: 3, self.open_file: 2,
             self.use_submenu: 1.5, self.wait: 6, self.close_window: 0.3,
             self.save: 3, self.switch_window: 1.5, self.open_other_project: 1, self.crash: 0.3,
-            self.visit: 7, self.interrupt_pilot_runs: 0.5, self.resize: 1, self.change_file: 1,
+            self.visit: 7, self.interrupt_pilot_runs: 1, self.resize: 1, self.change_file: 1,
         }  # fmt: skip
         self._visit_weights = {
             self.press_button: 10, self.type_text: 4, self.choose: 5, self.use_plot: 4,
@@ -143,26 +144,26 @@ class Monkey:
     def visit(self):
         """A tab, mostly with a trained network and with rows on the clipboard."""
         document, bench, window = self.app.document, self.app.bench, self.window
-        if document.design.problem is None or self.random.random() < 0.35:
-            self._open(self._least_used(WORTH_A_VISIT, str))
+        table, key = self._least_used(VISITS, str)
+        if document.design.problem is None or self.random.random() < 0.7:
+            self._open(table)
         if not document.evaluation and not bench.training.busy:
             self.app.set_pace(0)
             self._trigger(["start"])
             self._wait_for(lambda: not bench.training.busy, PATIENCE_SECONDS)
         if data := document.design.data:
             QApplication.clipboard().setText(pasted_rows(data.table, self.random))
-        # The tabs with the most pages count several times.
-        key = self.random.choice(
-            ["predict"] * 4 + ["data", "results", "compare", "boundary"] * 2 + ["step_through"]
-        )
         bench.show_tab(key)
         tabs = window.upper_tabs if key in window.upper_tabs.keys else window.lower_tabs
         self._visited, self._stay = tabs.pane(key), VISIT_ACTIONS
+        if key == "results" and table == "rare.csv":
+            self._turn_to_threshold()
 
     def interrupt_pilot_runs(self):
         self._open("doses.csv")
+        self.app.document.set_settings("Preset", PRESETS["auto"])
         self._trigger(["start"])
-        self._wait_for(lambda: self.app.document.snapshot, self.random.uniform(0, 0.1))
+        self._wait_for(lambda: self.app.document.snapshot, self.random.uniform(0, 0.05))
         preparing = self.app.bench.training.active and self.app.document.snapshot is None
         self.done["in pilot runs"] += preparing and self.app.document.design.has_pilot
         self._trigger(["stop", "stop", "start", "step", "reset", "undo", "save"])
@@ -363,6 +364,13 @@ class Monkey:
         opener = self.window.opener
         opener.open(self.folder / name) if "." in name else opener.open_sample(name)
         self._wait_for(lambda: not self.app.bench.tasks.running("open"), PATIENCE_SECONDS)
+
+    def _turn_to_threshold(self):
+        """Of the many pages of Results, only this one has controls."""
+        details = self._visited.view
+        if (index := details.findText("Threshold")) >= 0:
+            details.setCurrentIndex(index)
+            details.activated.emit(index)
 
     def _fill_editor(self):
         if isinstance(field := QApplication.focusWidget(), QLineEdit):
