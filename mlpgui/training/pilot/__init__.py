@@ -89,7 +89,9 @@ def _choose(trials: Trials, plain: Shapes) -> Findings:
         plainly = trial.loss < PLAINLY_LESS * best.loss
         return plainly or trial.lead_over(best.losses) > margin + (SMALL_DOUBT if small else 0)
 
-    leading = np.argsort(-best.strengths, kind="stable")[:MOST_IN_TREE]
+    leading = np.argsort(-best.strengths, kind="stable")[
+        : MOST_IN_TREE // 3 if small else MOST_IN_TREE
+    ]
     logged = logarithms(plain, leading[:MOST_LOGGED])
     if logged.changed and wins(trial := trials.fit(logged), SURE_OF_LOGS):
         best = trial

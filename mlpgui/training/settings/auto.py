@@ -19,6 +19,8 @@ WIDTHS = ((12_000, 160), (3000, 128), (LARGE_ROWS, WIDE))
 EPOCHS, EPOCH_ROWS = 110, 8000
 """Past these rows, the epochs shrink."""
 FEWEST_STEPS, FEWEST_NARROW_STEPS = 4000, 8000
+PILOT_STEPS = 800
+"""A small table's run gives up so many, so that it takes no longer with its pilot runs."""
 MOST_WORK = 6e11
 """Weights × rows × epochs: about half a minute on one core."""
 DAMPED_UNITS, DAMPED_EPOCHS = 10, 1000
@@ -135,10 +137,13 @@ def values(
     dropout = 0.2 if size.large_with_classes else 0.1 if size.classes else 0.06
     # Other methods would add the decay to the loss, where the same number is far too strong.
     decays = settings.traits.decoupled_decay
+    steps = FEWEST_NARROW_STEPS if min(hidden, default=NARROW) < NARROW else FEWEST_STEPS
+    if size.rows < LARGE_ROWS and has_pilot(size, hidden, settings):
+        steps -= PILOT_STEPS
     decay = regime.decay * _weight_decay(size, hidden, batch)
     return {
         "batch_size": batch,
-        "epochs": DAMPED_EPOCHS if settings.traits.damped else _epochs(size, hidden, batch),
+        "epochs": DAMPED_EPOCHS if settings.traits.damped else _epochs(size, hidden, batch, steps),
         "weight_decay": _rounded(decay) if decays else 0.0,
         "lasso": _rounded(regime.lasso * gradient_error(batch, size.rows)) if drops else 0.0,
         "dropout": _rounded(regime.blur * dropout) if drops else 0.0,
@@ -153,9 +158,8 @@ def batch_size(size: Size) -> int:
     return min(largest, max(8, 1 << round(math.log2(max(1, size.rows / steps)))))
 
 
-def _epochs(size: Size, hidden: tuple[int, ...], batch: int) -> int:
+def _epochs(size: Size, hidden: tuple[int, ...], batch: int, steps: int) -> int:
     rows = max(1, size.rows)
-    steps = FEWEST_NARROW_STEPS if min(hidden, default=NARROW) < NARROW else FEWEST_STEPS
     wanted = max(EPOCHS * min(1, EPOCH_ROWS / rows) ** 0.4, steps / math.ceil(rows / batch))
     weights = sum(a * b for a, b in pairwise((size.inputs, *hidden, size.outputs)))
     fewest = 30 if rows < 100_000 else 5
