@@ -86,16 +86,8 @@ def draw_pictures() -> None:
 def add_launchers() -> None:
     resources = WORK / "launcher.o"
     numbers = f"-DVERSION_NUMBERS={VERSION.replace('.', ',')},0"
-    run(
-        "x86_64-w64-mingw32-windres",
-        numbers,
-        "-I",
-        WORK,
-        "-I",
-        HERE,
-        HERE / "launcher.rc",
-        resources,
-    )
+    folders = ("-I", WORK, "-I", HERE)
+    run("x86_64-w64-mingw32-windres", numbers, *folders, HERE / "launcher.rc", resources)
     for name, subsystem in (("mlpgui.exe", "console"), ("mlpgui-window.exe", "windows")):
         run(
             *("x86_64-w64-mingw32-gcc", "-Os", "-s", "-Wall", "-Werror", "-municode"),

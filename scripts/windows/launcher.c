@@ -17,8 +17,6 @@ static Main load_python(void) {
     /* The extension modules then find the C++ runtime there, ahead of the system's. */
     if (!AddDllDirectory(path)) return NULL;
     wcscat(path, L"\\" PYTHON_DLL);
-    /* Held until the end, which tells the installer that mlpgui is open. */
-    CreateFileW(path, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
     HMODULE python = LoadLibraryExW(path, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     return python ? (Main)(void *)GetProcAddress(python, "Py_Main") : NULL;
 }

@@ -1,4 +1,4 @@
-; The installer. build.py defines VERSION, FILES, RUNTIME, PYTHON_DLL, KILOBYTES, ICON, BANNER and OUT.
+; The installer. `pack` in build.py defines the names that are not defined here.
 
 Target amd64-unicode
 !ifdef FAST
@@ -8,9 +8,12 @@ Target amd64-unicode
     SetCompressorDictSize 32
 !endif
 
+!include FileFunc.nsh
 !include Integration.nsh
 !include MUI2.nsh
+!include StrFunc.nsh
 !include WinVer.nsh
+${Using:StrFunc} StrStr
 
 !define WINDOW "$INSTDIR\mlpgui-window.exe"
 !define SHORTCUT "$SMPROGRAMS\mlpgui.lnk"
@@ -89,6 +92,18 @@ Function .onInit
     ${IfNot} ${AtLeastBuild} 17763
         MessageBox MB_ICONSTOP "mlpgui needs Windows 10 (version 1809) or newer." /SD IDOK
         Abort
+    ${EndIf}
+    ; NSIS passes over a /D= that is quoted or cannot be used, and would install somewhere else.
+    System::Call 'kernel32::GetCommandLine() t .r0'
+    ${StrStr} $0 $0 "/D="
+    ${If} $0 != ""
+        ; Read from here, a path has no quotes.
+        StrCpy $INSTDIR $0 "" 3
+        ${GetRoot} $INSTDIR $0
+        ${If} $0 == ""
+            MessageBox MB_ICONSTOP "/D= needs a folder's whole path." /SD IDOK
+            Abort
+        ${EndIf}
     ${EndIf}
 FunctionEnd
 
