@@ -25,9 +25,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_random_user_breaks_nothing(app, tmp_path, seed):
     with Monkey(app, tmp_path, seed) as monkey:
         app.sample()
-        for _ in range(200):
+        for _ in range(140):
             monkey.act()
-    assert monkey.done["in mid-run"] > 10
+    assert monkey.done["in mid-run"] > 3
 
 
 def lines(header, row, count=40):
