@@ -89,8 +89,8 @@ def test_a_long_tail_keeps_its_scaling_and_its_total():
     a, b, noise = np.random.default_rng(0).normal(size=(3, 1000))
     target = np.exp(1.5 * a + 0.3 * noise)
     problem = problem_of(np.column_stack([a, np.exp(1.5 * b)]), target)
-    model = fit(problem).model
-    assert model.encoder.features[1].scale == pytest.approx(np.exp(1.5 * b).std())
+    plain, model = fit(problem, pilot=False, epochs=1).model, fit(problem).model
+    assert plain.encoder.features[1].scale == pytest.approx(np.exp(1.5 * b).std())
     assert model.target.scales == pytest.approx((target.std(),))
     assert model.predict(problem.table).sum() == pytest.approx(target.sum(), rel=0.12)
 
