@@ -10,7 +10,7 @@ from mlpgui.data.problem import Problem
 from mlpgui.errors import SettingError, UserError
 from mlpgui.network.network import Network
 from mlpgui.training.settings import Settings
-from mlpgui.training.settings.auto import gradient_error
+from mlpgui.training.settings.auto import gradient_error, two_digits
 from mlpgui.training.settings.catalogue import SETTINGS, describe_differences
 from mlpgui.training.settings.presets import PRESETS, with_marquardt
 from mlpgui.training.settings.resolving import design_network, has_pilot, resolve, usual_activation
@@ -181,7 +181,7 @@ def _vary(problem: Problem, base: Configuration, variation: Variation) -> Settin
     for name in ("rate", "weight_decay", "epochs"):
         value = getattr(base.resolved, name) if name != "rate" or traits.has_rate else 0
         if (factor := getattr(variation, name)) != 1 and value:
-            scaled = min(SETTINGS[name].high, float(f"{factor * value:.2g}"))
+            scaled = min(SETTINGS[name].high, two_digits(factor * value))
             changes[name] = math.ceil(scaled) if name == "epochs" else float(scaled)
     for name in ("dropout", "input_noise"):
         if traits.stochastic and getattr(variation, name) not in (
@@ -191,7 +191,7 @@ def _vary(problem: Problem, base: Configuration, variation: Variation) -> Settin
             changes[name] = getattr(variation, name)
     if variation.lasso is not None and traits.adam and base.settings.lasso is None:
         error = gradient_error(base.resolved.batch_size or 1, len(problem.labelled_rows))
-        changes["lasso"] = float(f"{variation.lasso * error:.2g}")
+        changes["lasso"] = two_digits(variation.lasso * error)
     if not variation.pilot and has_pilot(problem, base.network, base.settings):
         changes["pilot"] = False
     return replace(base.settings, **changes)

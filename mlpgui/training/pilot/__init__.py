@@ -28,6 +28,7 @@ from mlpgui.training.settings.auto import (
     Regime,
     clean_regime,
     regime_for,
+    two_digits,
 )
 
 SURE_OF_SIGNAL, SURE_OF_LOGS, SURE_OF_JUMPS, SURE_OF_FEW, SURE_OF_CLEAN = 2, 0.5, 1, 0.5, 1.5
@@ -128,7 +129,7 @@ def _weighted(encoder: Encoder, strengths: Floats, weakest: float) -> Encoder:
     factors = np.maximum(strengths / (math.sqrt(np.mean(strengths**2)) or 1.0), weakest)
     factors[factors < NEGLIGIBLE] = 0
     units = zip(encoder.features, factors.tolist(), strict=True)
-    return encoder.with_features([unit.times(float(f"{factor:.2g}")) for unit, factor in units])
+    return encoder.with_features([unit.times(two_digits(factor)) for unit, factor in units])
 
 
 def _notes(shapes: Shapes, encoder: Encoder, strengths: Floats) -> tuple[Note, ...]:

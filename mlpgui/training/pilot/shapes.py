@@ -14,6 +14,7 @@ from mlpgui.data.formulas import FormulaError, parse, quoted
 from mlpgui.data.problem import Problem
 from mlpgui.data.table import Floats, Integers, Table, number_text
 from mlpgui.training.pilot.jumps import find_jumps
+from mlpgui.training.settings.auto import two_digits
 
 QUANTILES, FEWEST_VALUES, MOST_FITTED = 100, 8, 20_000
 KNEES = np.array([3, 1, 0.3, 0.1, 0.03, 0.01, 0.003])
@@ -110,7 +111,7 @@ def _logarithm(source: Input, cells: Floats) -> str | None:
     best = int(np.argmin(misfits))
     if not (plain > NEARLY_NORMAL and misfits[best] < ENOUGH_BETTER * plain):
         return None
-    side, knee = best // len(knees), _two_digits(knees[best % len(knees)])
+    side, knee = best // len(knees), two_digits(knees[best % len(knees)])
     name, origin = quoted(source.name), float(origins[side])
     # Beyond the training rows' end, where it would have no value, it stands still.
     if side == 0:
@@ -141,7 +142,7 @@ def with_jumps(shapes: Shapes, places: Integers, sample: Sample) -> Shapes:
         value = before.formula.text if before.formula else quoted(source.name)
         steps = " + ".join(own[cut] for cut in sorted(own))
         steps = f"({steps})" if len(own) > 1 else steps
-        text = f"{value} + {number_text(_two_digits(GAP * before.scale))} * {steps}"
+        text = f"{value} + {number_text(two_digits(GAP * before.scale))} * {steps}"
         if own and (unit := shapes.unit(place, source, text)):
             limit = SOFT_LIMIT + GAP * len(own)
             changed[place] = replace(unit, scale=before.scale, limit=limit)
@@ -151,10 +152,6 @@ def with_jumps(shapes: Shapes, places: Integers, sample: Sample) -> Shapes:
 
 def _less(name: str, number: float) -> str:
     return f"{name} {'-' if number > 0 else '+'} {number_text(abs(number))}" if number else name
-
-
-def _two_digits(number: float) -> float:
-    return float(f"{number:.2g}")
 
 
 def _roundest(low: float, high: float) -> float:

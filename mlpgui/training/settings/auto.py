@@ -144,10 +144,10 @@ def values(
     return {
         "batch_size": batch,
         "epochs": DAMPED_EPOCHS if settings.traits.damped else _epochs(size, hidden, batch, steps),
-        "weight_decay": _rounded(decay) if decays else 0.0,
-        "lasso": _rounded(regime.lasso * gradient_error(batch, size.rows)) if drops else 0.0,
-        "dropout": _rounded(regime.blur * dropout) if drops else 0.0,
-        "input_noise": _rounded(regime.blur * _input_noise(size)) if drops else 0.0,
+        "weight_decay": two_digits(decay) if decays else 0.0,
+        "lasso": two_digits(regime.lasso * gradient_error(batch, size.rows)) if drops else 0.0,
+        "dropout": two_digits(regime.blur * dropout) if drops else 0.0,
+        "input_noise": two_digits(regime.blur * _input_noise(size)) if drops else 0.0,
         "label_smoothing": 0.05 if drops and size.large_with_classes else 0.0,
     }
 
@@ -163,7 +163,7 @@ def _epochs(size: Size, hidden: tuple[int, ...], batch: int, steps: int) -> int:
     wanted = max(EPOCHS * min(1, EPOCH_ROWS / rows) ** 0.4, steps / math.ceil(rows / batch))
     weights = sum(a * b for a, b in pairwise((size.inputs, *hidden, size.outputs)))
     fewest = 30 if rows < 100_000 else 5
-    return int(_rounded(max(fewest, min(wanted, MOST_WORK / (weights * rows)))))
+    return int(two_digits(max(fewest, min(wanted, MOST_WORK / (weights * rows)))))
 
 
 def _weight_decay(size: Size, hidden: tuple[int, ...], batch: int) -> float:
@@ -194,10 +194,10 @@ def _rarity(size: Size) -> float:
 
 def _input_noise(size: Size) -> float:
     if size.small_and_binary:
-        return _rounded(min(0.5, 1.5 * math.sqrt(size.inputs / max(1, size.rows))))
+        return two_digits(min(0.5, 1.5 * math.sqrt(size.inputs / max(1, size.rows))))
     return 0.05 if size.large_with_classes and size.inputs >= 8 else 0.0
 
 
-def _rounded(value: float) -> float:
-    """Two digits, because people read these values."""
+def two_digits(value: float) -> float:
+    """For values that people read."""
     return float(f"{value:.2g}")
