@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -24,6 +25,15 @@ def exported(model, path):
 
 def formulas(text):
     return [line.split(" = ", 1) for line in text.splitlines() if line and line[0] != "#"]
+
+
+def worked_out(text, problem, row):
+    values = {column.name: column.values[row] for column in problem.inputs}
+    for left, right in formulas(text):
+        values[left] = eval(
+            right.replace("^", "**"), {"tanh": math.tanh, "sqrt": math.sqrt}, values
+        )
+    return values["class"]
 
 
 @pytest.mark.parametrize("name", PLAIN)
@@ -53,14 +63,23 @@ def test_python_gets_the_same_answer_from_the_text(preset, tmp_path):
     model = fit(cpu, preset, hidden="3", epochs=20).model
     text = exported(model, tmp_path / "model.txt")
     assert ("sqrt" in text) == (preset == "auto")
-    values = {column.name: column.values[9] for column in cpu.inputs}
-    for left, right in formulas(text):
-        values[left] = eval(
-            right.replace("^", "**"), {"tanh": math.tanh, "sqrt": math.sqrt}, values
-        )
-    assert values["class"] == pytest.approx(model.predict(cpu.table)[9, 0], rel=1e-7)
+    assert worked_out(text, cpu, 9) == pytest.approx(model.predict(cpu.table)[9, 0], rel=1e-7)
     weights = text.partition("Weights: hidden layer 1")[2].splitlines()[2].split()
     assert weights[1] == "bias" and f"h1_2 = tanh({weights[3]} " in text
+
+
+@pytest.mark.parametrize("dead", [1, 3])
+def test_weights_of_0_and_the_units_that_they_cut_off_are_left_out(dead, tmp_path):
+    cpu = sample("cpu")
+    model = fit(cpu, hidden="3:tanh", epochs=5).model
+    model = replace(model, weights=model.weights.copy())
+    into, out = (model.network.matrix(model.weights, link) for link in model.network.links)
+    into[1:, 0] = into[2, 1] = out[0, :dead] = 0
+    text = exported(model, tmp_path / "model.txt")
+    assert not re.search(r" 0\*|u1|h1_1", text)
+    assert ("h1_2" in text) == ("u2" in text) == (dead == 1)
+    assert "h_{1,1}" not in exported(model, tmp_path / "model.tex")
+    assert worked_out(text, cpu, 9) == pytest.approx(model.predict(cpu.table)[9, 0], rel=1e-7)
 
 
 @pytest.mark.parametrize("name", zoo.NAMES)

@@ -83,9 +83,7 @@ def _drawn_coalitions(count: int, pairs: int) -> Coalitions:
     places = np.array([random.permutation(count) for _ in range(pairs)])
     places = np.vstack([places, count - 1 - places])
     taken = (places[:, None] < np.arange(count + 1)[:, None]).reshape(-1, count)
-    _, distinct, steps = np.unique(
-        taken.view(f"V{count}"), return_index=True, return_inverse=True
-    )
+    _, distinct, steps = np.unique(taken.view(f"V{count}"), return_index=True, return_inverse=True)
     steps = steps.reshape(len(places), count + 1)
     before, after = (np.take_along_axis(steps, at, axis=1) for at in (places, places + 1))
     return taken[distinct], lambda answers: (answers[after] - answers[before]).mean(axis=0)

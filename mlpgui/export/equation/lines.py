@@ -1,8 +1,9 @@
 """The equations, in the language of the formulas, with each linear scaling folded into the weights."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from mlpgui.data.encoding.encoder import Feature, Input
 from mlpgui.data.encoding.targets import ClassTarget, NumberTarget
 from mlpgui.data.formulas import quoted
-from mlpgui.data.table import DAY
+from mlpgui.data.table import DAY, Flags
 from mlpgui.network.activations import ACTIVATIONS
 from mlpgui.network.incoming import Incoming, incoming
 from mlpgui.network.model import Model
@@ -60,14 +61,24 @@ class Equation:
         self.stand_ins: dict[str, str] = {}
         own = ((source, unit) for source in model.encoder.inputs for unit in source.features)
         pairs = (*own, *((None, unit) for unit in model.encoder.derived))
-        sent = [[self._input(number, *pair) for number, pair in enumerate(pairs, 1)]]
-        *hidden, last = incoming(model)
+        *hidden, last = layers = incoming(model)
+        self._live = _live_units(layers, model.network.sizes)
+        inputs = [
+            self._input(at + 1, *pair) if self._live[0][at] else Quantity("")
+            for at, pair in enumerate(pairs)
+        ]
+        sent = [inputs]
         for layer in hidden:
-            names = [self._name(f"h{layer.number}_{at + 1}") for at in range(len(layer.names))]
-            self._layer(f"Hidden layer {layer.number}", layer, sent, names)
+            names = [
+                self._name(f"h{layer.number}_{at}") if live else ""
+                for at, live in enumerate(self._live[layer.number], 1)
+            ]
+            if any(names):
+                self._layer(f"Hidden layer {layer.number}", layer, sent, names)
             sent.append([Quantity(name) for name in names])
         if isinstance(model.target, NumberTarget):
-            self._numbers(model.target, last, sent)
+            names = [quoted(name) for name in model.target.names]
+            self._layer("Output", last, sent, names, target=model.target)
         else:
             self._classes(model.target, last, sent)
         self.parts = {title: lines for title, lines in self.parts.items() if lines}
@@ -80,7 +91,7 @@ class Equation:
             notes.append("A comparison is 1 if it holds, and else 0.")
         if "date" in kinds:
             notes.append("A date counts the days since 1970-01-01.")
-        if any(unit.limit for unit in model.encoder.features):
+        if any(unit.limit for unit in compress(model.encoder.features, self._live[0])):
             notes.append("The square roots rein in outliers. Standard or range scaling has none.")
         if model.threshold is not None:
             first, second = model.classes
@@ -118,11 +129,8 @@ class Equation:
                     f"v{number}", f"if(missing({raw}), {self._number(centre)}, {raw})"
                 )
             else:
-                raw = (
-                    self._define(f"v{number}", raw)
-                    if unit.formula or unit.reads == "position"
-                    else raw
-                )
+                if unit.formula or unit.reads == "position":
+                    raw = self._define(f"v{number}", raw)
                 self.stand_ins[raw] = self._number(centre)
         if not unit.limit:
             return Quantity(raw, centre, scale)
@@ -151,10 +159,10 @@ class Equation:
         if target and folds:
             matrix = matrix * np.array(target.scales)[:, None]
             biases = biases * target.scales + target.centres
-        present = layer.present & [bool(quantity.symbol) for quantity in given]
+        present = (matrix != 0) & [bool(quantity.symbol) for quantity in given]
         traits, lines = ACTIVATIONS[layer.activation], self.parts.setdefault(title, [])
-        sums = []
-        for at, name in enumerate(names):
+        units, sums = np.flatnonzero(self._live[layer.number]), {}
+        for at in units.tolist():
             terms = (
                 self._number(biases[at]),
                 *(
@@ -166,26 +174,24 @@ class Equation:
             if target:
                 formula = self._unscaled(target, at, formula, folded=folds)
             if formula == "{z}" or (self._inline and formula.count("{z}") == 1):
-                lines.append(Line(name, formula, terms))
+                lines.append(Line(names[at], formula, terms))
                 continue
-            sums.append(self._name(f"z{layer.number}_{at + 1}"))
-            lines.append(Line(sums[-1], "{z}", terms))
+            sums[at] = total = self._name(f"z{layer.number}_{at + 1}")
+            lines.append(Line(total, "{z}", terms))
             if not traits.whole_layer:
-                lines.append(Line(name, formula.replace("-({z})", "-{z}").replace("{z}", sums[-1])))
+                lines.append(
+                    Line(names[at], formula.replace("-({z})", "-{z}").replace("{z}", total))
+                )
         if traits.whole_layer:
-            self._softmax(title, sums, names)
-        rows = np.flatnonzero(present.any(axis=0))
+            self._softmax(title, list(sums.values()), names)
+        rows = np.flatnonzero(present[units].any(axis=0))
         cells = [
-            [
-                self._number(w) if there else ""
-                for w, there in zip(matrix[:, k], present[:, k], strict=True)
-            ]
-            for k in rows
+            [self._number(matrix[at, k]) if present[at, k] else "" for at in units] for k in rows
         ]
         self.tables[title] = WeightTable(
-            [total or name for name, total in zip_longest(names, sums)],
+            [sums.get(at, names[at]) for at in units.tolist()],
             ["bias", *(given[k].symbol for k in rows)],
-            [list(map(self._number, biases)), *cells],
+            [list(map(self._number, biases[units])), *cells],
         )
 
     def _unscaled(self, target: NumberTarget, at: int, formula: str, *, folded: bool) -> str:
@@ -202,9 +208,6 @@ class Equation:
         whole = self._name("total")
         self.parts[title].append(Line(whole, "{z}", (powers[0], *(f"+ {p}" for p in powers[1:]))))
         self.parts[title] += [Line(n, f"{p} / {whole}") for n, p in zip(names, powers, strict=True)]
-
-    def _numbers(self, target: NumberTarget, layer: Incoming, sent: list[list[Quantity]]) -> None:
-        self._layer("Output", layer, sent, [quoted(name) for name in target.names], target=target)
 
     def _classes(self, target: ClassTarget, layer: Incoming, sent: list[list[Quantity]]) -> None:
         chances = [self._name(f"p_{label}") for label in target.labels]
@@ -229,6 +232,18 @@ class Equation:
         whole = self._name("total")
         lines.append(Line(whole, "{z}", (shares[0], *(f"+ {share}" for share in shares[1:]))))
         lines += [Line(p, f"{share} / {whole}") for p, share in zip(chances, shares, strict=True)]
+
+
+def _live_units(layers: list[Incoming], sizes: Sequence[int]) -> list[Flags]:
+    """For each layer, the units that reach an output by weights other than 0."""
+    live = [np.zeros(size, bool) for size in sizes]
+    live[-1][:] = True
+    for layer in reversed(layers):
+        feeds = np.asarray(layer.matrix[live[layer.number]].any(axis=0))
+        ends = accumulate(sizes[source] for source in layer.sources)
+        for source, end in zip(layer.sources, ends, strict=True):
+            live[source] |= feeds[end - sizes[source] : end]
+    return live
 
 
 def _raw(source: Input | None, unit: Feature) -> str:
