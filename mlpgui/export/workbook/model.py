@@ -177,7 +177,7 @@ class _Builder:
             weights = layer.matrix[:, at].astype(object)
             weights[~layer.present[:, at]] = None
             self.weights.put(top + 2 + at, 0, name, *weights)
-        sums = np.hstack([self.values[s] for s in layer.sources]) @ layer.matrix.T + layer.biases
+        sums = self.model.network.sums(self.model.weights, self.values, number)
         all_sums = f"$C${starts[number]}:$C${starts[number + 1] - 1}"
         for unit, name in enumerate(layer.names):
             row, column, first = starts[number] + unit, xl_col_to_name(unit + 1), top + 2

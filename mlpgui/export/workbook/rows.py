@@ -80,6 +80,10 @@ class RowsSheet:
                 sheet.compute(row, at, shown.replace(ROW, str(row)), "")
             for at, (formula, value) in enumerate(self._working, self._first):
                 sheet.compute(row, at, formula.replace(ROW, str(row)), value)
+        span = ":".join(map(xl_col_to_name, (width, self._first + len(self._working) - 1)))
+        sheet.heading(
+            rows + 2, width, f"For more rows, copy {span} of the row above down from here."
+        )
         return rows
 
     def _add(self, formula: str, value: float) -> str:
@@ -126,7 +130,7 @@ class RowsSheet:
         model, layers = self._model, [inputs]
         values = model.network.activations(model.weights, self._empty.features)
         for layer, top in zip(incoming(model), self._places.weight_rows, strict=True):
-            totals = np.hstack([values[s] for s in layer.sources]) @ layer.matrix.T + layer.biases
+            totals = model.network.sums(model.weights, values, layer.number)
             sums = []
             for unit, total in enumerate(totals[0]):
                 column, first = xl_col_to_name(unit + 1), top + 1

@@ -52,7 +52,11 @@ def _cell_writer(book: Any, sheet: Sheet, at: int, column: Column) -> Callable[[
         sheet.put(row, at, column.labels[code])
 
     def number(row: int, value: float) -> None:
-        sheet.put(row, at, value if abs(value) < 1e308 else number_text(value))
+        if abs(value) < 1e308:
+            # Most cells are numbers, so these skip `put`.
+            sheet.cells.write_number(row - 1, at, value)
+        else:
+            sheet.put(row, at, number_text(value))
 
     def date(row: int, milliseconds: float) -> None:
         if (days := milliseconds / DAY + DAYS_BEFORE_1970) >= FIRST_TRUE_DAY:
