@@ -11,6 +11,7 @@ from mlpgui.api.sources import is_project
 from mlpgui.cli.terminal import note, progress_bar
 from mlpgui.errors import UserError
 from mlpgui.evaluation.weka_report import evaluation_text, model_text
+from mlpgui.experiment.naming import seconds_text
 from mlpgui.experiment.run import Run
 from mlpgui.export.answers import save_answers, tested_rows
 from mlpgui.export.formats import export
@@ -63,7 +64,7 @@ def finish(options: Options, run: Run, extra: dict[str, Any] | None = None) -> N
     if options["json"]:
         print(json.dumps(run_report(run, advice) | without_nan(extra or {}), ensure_ascii=False))
         return
-    print(f"{model.network.summary()}, trained in {snapshot.seconds:.3g} s")
+    print(f"{model.network.summary()}, trained in {seconds_text(snapshot.seconds)} s")
     print(f"{evaluation.headline()}.\n{evaluation.context()}\n")
     for finding in advice.findings:
         remedy = f" Remedy: {finding.remedy.text}." if finding.remedy else ""

@@ -156,16 +156,16 @@ class TestPlan:
                 splits = iter([Split(problem.labelled_rows, np.arange(problem.table.rows))])
         return (Split(split.train, problem.scored(split.test)) for split in splits)
 
+    def kept_split(self, problem: Problem) -> Split | None:
+        """The one that the run's own network trains on, if that is the tested one."""
+        return next(self.splits(problem)) if self.keep_tested else None
+
     def words(self, fits: int, *, searched: bool = False) -> str:
         """Which rows a score was measured on, to follow that score in a sentence."""
         nested, kept_from = ("nested ", "the search") if searched else ("", "training")
-        apart = (
-            f" by {listing(self.by, 2)}"
-            if self.by
-            else ", copies together"
-            if self.together
-            else ""
-        )
+        apart = ", copies together" if self.together else ""
+        if self.by:
+            apart = f" by {listing(self.by, 2)}"
         return {
             "cv": f"in {nested}{self.folds}-fold cross-validation{apart}",
             "split": f"on the {100 - self.percent:g}% of rows kept from {kept_from}{apart}",

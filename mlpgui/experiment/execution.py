@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -71,6 +72,7 @@ class Execution:
         self._stopped_in: State | None = None
         self._abandoned = False
         self._coverage: Coverage | None = None
+        self._pilot_seconds = 0.0
         self._steering = threading.Lock()
 
     @property
@@ -100,7 +102,9 @@ class Execution:
 
         def report(share: float) -> None:
             self.share = share
-            if self._abandoned or self._stopped_in == self.state != "training":
+            # Training is stopped by the runner, which keeps the weights.
+            stopped = self._stopped_in == self.state and self.state != "training"
+            if self._abandoned or stopped:
                 raise Cancelled
             progress(self.whole_share)
 
@@ -148,14 +152,14 @@ class Execution:
     def checkpoint(self) -> Run:
         """The run as it would be if it were stopped now, so that it can be saved and continued."""
         snapshot = self.runner.checkpoint() if self.state == "training" else None
-        return replace(self.run, snapshot=self._covered(snapshot)) if snapshot else self.run
+        return replace(self.run, snapshot=self._completed(snapshot)) if snapshot else self.run
 
     def _enter(self, state: State) -> None:
         self.share, self.state = 0.0, state
 
     def _train(self, progress: Progress) -> None:
         problem = self._recipe.problem
-        kept = next(self._plan.splits(problem)) if self._plan.keep_tested else None
+        kept, started = self._plan.kept_split(problem), time.perf_counter()
         trainer = Trainer(
             self._recipe,
             kept.train if kept else None,
@@ -167,6 +171,8 @@ class Execution:
             progress=progress,
             interrupted=self.runner.has_commands,
         )
+        if self.design.has_pilot and not (self._run.start or self._run.snapshot):
+            self._pilot_seconds = time.perf_counter() - started
         given = sources(problem.table, problem.inputs)
         self._coverage = fit_coverage(given, kept.train if kept else problem.labelled_rows)
         with contextlib.closing(trainer):
@@ -183,12 +189,13 @@ class Execution:
         spares_one = self._watched and (short or self._cores >= CORES_TO_SPARE_ONE)
         return max(1, self._cores - 1) if spares_one else self._cores
 
-    def _covered(self, snapshot: Snapshot) -> Snapshot:
-        """Only the run's own model is asked about strange rows, so no fold spends time on this."""
-        return replace(snapshot, model=replace(snapshot.model, coverage=self._coverage))
+    def _completed(self, snapshot: Snapshot) -> Snapshot:
+        """With what a fold has no need of: the check for strange rows, and the pilot runs' time."""
+        model = replace(snapshot.model, coverage=self._coverage)
+        return replace(snapshot, model=model, seconds=self._pilot_seconds + snapshot.seconds)
 
     def _publish(self, snapshot: Snapshot) -> None:
-        self.snapshot = self._covered(snapshot)
+        self.snapshot = self._completed(snapshot)
         if self._further_fits and (self._given is None or snapshot.changes):
             self._early_folds()
 
@@ -208,7 +215,7 @@ class Execution:
                 if getattr(used, name) != getattr(meant, name)
             }:
                 self.design = replace(self.design, settings=replace(asked, **amended))
-            self.snapshot = self._covered(snapshot)
+            self.snapshot = self._completed(snapshot)
             self._enter("testing")
         self.runner.close()
 

@@ -160,6 +160,10 @@ def score_text(run: Run, *, named: bool) -> str:
     return name + evaluation.score.text() + ("*" if evaluation.mode == "training" else "")
 
 
+def seconds_text(seconds: float) -> str:
+    return f"{seconds:.3g}" if seconds < 100 else f"{seconds:.0f}"
+
+
 def run_facts(run: Run) -> dict[str, str]:
     """The same headings for every run."""
     design, snapshot, evaluation = run.design, run.snapshot, run.evaluation
@@ -174,7 +178,7 @@ def run_facts(run: Run) -> dict[str, str]:
         "Other settings": ", ".join(changed_settings(design)),
         "Seed": str(design.settings.seed),
         "Epochs": str(snapshot.state.epoch) if snapshot else "",
-        "Seconds": f"{snapshot.seconds:.3g}" if snapshot else "",
+        "Seconds": seconds_text(snapshot.seconds) if snapshot else "",
         "Measure": score_title(run),
         "Score": score.text() if score else "",
         "95% interval": f"{score.text(score.low)} to {score.text(score.high)}" if score else "",

@@ -23,9 +23,8 @@ def own_predictions(run: Run) -> OwnPredictions:
     assert run.snapshot and run.evaluation
     if (tested := run.evaluation.predictions) not in _KNOWN:
         problem, model = run.recipe.problem, run.snapshot.model
-        plan = run.evaluation.plan
-        given = next(plan.splits(problem)).train if plan.keep_tested else None
-        split = training_rows(problem, run.snapshot.settings, given)
+        kept = run.evaluation.plan.kept_split(problem)
+        split = training_rows(problem, run.snapshot.settings, kept.train if kept else None)
         guess = blind_guess(problem, split.train)
         _KNOWN[tested] = OwnPredictions(
             predict_and_compare(model, problem.table, split.train, guess),

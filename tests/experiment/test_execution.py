@@ -10,7 +10,9 @@ from mlpgui.evaluation.plans import TestPlan
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
 from mlpgui.experiment.execution import Execution
+from mlpgui.experiment.naming import run_facts
 from mlpgui.experiment.run import Run
+from mlpgui.training import trainer
 from mlpgui.training.runner import Runner
 from mlpgui.training.settings.presets import PRESETS
 from tests.problems import blobs, sample, xor
@@ -98,6 +100,15 @@ def test_a_rate_that_comes_as_the_run_ends_is_left_out_of_its_design():
         execution.steer(replace(run.design.settings, rate=0.5, epochs=5))
     assert execution.design.settings == replace(run.design.settings, epochs=5)
     assert [change.setting for change in execution.snapshot.changes] == ["epochs"]
+
+
+def test_the_time_of_a_run_counts_its_pilot_runs_once(monkeypatch):
+    clock, run_pilot, hours = time.perf_counter, trainer.run_pilot, []
+    monkeypatch.setattr(time, "perf_counter", lambda: clock() + 3600 * len(hours))
+    monkeypatch.setattr(trainer, "run_pilot", lambda *given: hours.append(1) or run_pilot(*given))
+    first = finished(run_of(blobs(400)))
+    assert 3600 < first.snapshot.seconds < finished(first).snapshot.seconds < 3700
+    assert run_facts(first)["Seconds"].startswith("36")
 
 
 def test_kept_weights_keep_their_encoder():

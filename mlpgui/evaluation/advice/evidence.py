@@ -64,9 +64,9 @@ class Evidence:
     @cached_property
     def rows(self) -> Integers:
         """A sample in random order, and never the few rows of a file's top."""
-        problem, plan = self.recipe.problem, self.evaluation.plan if self.evaluation else None
-        kept = next(plan.splits(problem)).train if plan and plan.keep_tested else None
-        rows = problem.labelled_rows if kept is None else labelled(problem, kept)
+        problem = self.recipe.problem
+        kept = self.evaluation and self.evaluation.plan.kept_split(problem)
+        rows = labelled(problem, kept.train) if kept else problem.labelled_rows
         most = min(MOST_ROWS, max(FEWEST_ROWS, MOST_WORK // self.recipe.network.length))
         return np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False)
 

@@ -18,7 +18,7 @@ from mlpgui.experiment.comparing.sweep_table import SweepTable, tabulate
 from mlpgui.experiment.comparing.verdicts import METHOD
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.factors import FACTORS, shown_value, typed_value
-from mlpgui.experiment.naming import cell_name, held_fixed
+from mlpgui.experiment.naming import cell_name, held_fixed, seconds_text
 from mlpgui.experiment.run import Run
 from mlpgui.experiment.sweep import Sweep
 from mlpgui.export.report import Block, Facts, Figure, Grid, Text
@@ -196,7 +196,7 @@ def _curves(subject: Subject) -> Iterator[Block]:
     words = " ".join(
         [snapshot.outcome, *(note.in_report for note in (*snapshot.findings, *snapshot.notes))]
     )
-    yield Text(f"{words} Training took {snapshot.seconds:.2g} seconds.")
+    yield Text(f"{words} Training took {seconds_text(snapshot.seconds)} seconds.")
     if len(snapshot.losses):
         yield Figure("The loss after each epoch.", "loss", subject.run)
 
