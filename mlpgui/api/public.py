@@ -16,7 +16,7 @@ from mlpgui.api.options import chosen_data, given, read_options
 from mlpgui.api.report import run_report
 from mlpgui.api.request import ALL_OPTIONS, make_request, open_work
 from mlpgui.api.sources import open_model
-from mlpgui.data.table import Floats
+from mlpgui.data.table import Floats, Table
 from mlpgui.errors import UserError
 from mlpgui.evaluation.explain.contributions import contributions_of_rows
 from mlpgui.experiment import run as runs
@@ -24,7 +24,7 @@ from mlpgui.experiment.answers import read_for_model
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
 from mlpgui.experiment.execution import Execution
-from mlpgui.export.formats import check_export_destination, export
+from mlpgui.export.formats import check_export_destination, check_exportable, export
 from mlpgui.network import model as models
 from mlpgui.network.answer_names import class_values
 from mlpgui.network.intervals import USUAL_PERCENT
@@ -53,7 +53,7 @@ class Model:
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """A class or a number for each row, or a column for each of several targets."""
-        answers = self._answers(rows)
+        answers = self._model.predict(self._table(rows))
         if self._model.classes:
             return np.asarray(self.classes[self._model.decide(answers)])
         return answers[:, 0] if answers.shape[1] == 1 else answers
@@ -61,18 +61,18 @@ class Model:
     def predict_proba(self, rows: Any) -> Floats:
         if not self._model.classes:
             raise UserError("This model predicts a number, so it has no probabilities.")
-        return self._answers(rows)
+        return self._model.predict(self._table(rows))
 
     def predict_interval(self, rows: Any, percent: float = USUAL_PERCENT) -> tuple[Floats, Floats]:
         """The low ends and the high ends, each in the shape of `predict`'s answers."""
-        table = read_for_model(self._model, as_source(rows))
+        table = self._table(rows)
         ends = self._model.interval(table, self._model.predict(table), percent)
         low, high = ends[..., 0] if ends.shape[2] == 1 else ends
         return low, high
 
     def explain(self, rows: Any) -> Floats:
         """Each input's contribution to each row, with a last axis for classes or several targets."""
-        cells = self._model.encoder.cells(read_for_model(self._model, as_source(rows)))
+        cells = self._model.encoder.cells(self._table(rows))
         parts = contributions_of_rows(self._model, np.column_stack(cells))
         return parts[..., 0] if parts.shape[2] == 1 else parts
 
@@ -99,11 +99,11 @@ class Model:
     def __repr__(self) -> str:
         return f"<mlpgui.Model {self._model.network.summary()}>"
 
-    def _answers(self, rows: Any) -> Floats:
+    def _table(self, rows: Any) -> Table:
         table = read_for_model(self._model, as_source(rows))
         for note in table.notes:
             warnings.warn(str(note), stacklevel=3)
-        return self._model.predict(table)
+        return table
 
 
 class Run:
@@ -144,6 +144,8 @@ def train(data: Any, y: Any = None, **options: Any) -> Run:
     if isinstance(options.get("network"), Model):
         options["network"] = options["network"]._model
     request = make_request(_project(data, y, options), options)
+    if "out" in options and (model := request.run.design.model):
+        check_exportable(model, Path(options["out"]))
     execution = Execution(request.run, changes=request.changes, baseline=False)
     run = Run(execution.carry_out(), request.notes)
     if "out" in options:

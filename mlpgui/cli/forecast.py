@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mlpgui.api.options import Options, flag
-from mlpgui.api.request import STARTING, SWITCHES, TESTING, chosen_settings, open_work
+from mlpgui.api.request import DECIDING, STARTING, SWITCHES, TESTING, chosen_settings, open_work
 from mlpgui.cli.terminal import note, progress_bar
 from mlpgui.cli.training_options import add_training_options
 from mlpgui.data.csv_writer import write_csv
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Options) -> None:
     file, out, force = options["file"], options.get("out"), options["force"]
-    for name in (*TESTING, *SWITCHES, *STARTING, "fold_seed", "predictions", "report"):
+    for name in (*TESTING, *SWITCHES, *STARTING, *DECIDING, "fold_seed", "predictions", "report"):
         if options.get(name):
             raise UserError(f"{flag(name)} is not for a forecast, which is scored by backtests.")
     if out:

@@ -7,6 +7,7 @@ from mlpgui.cli.report import finish
 from mlpgui.cli.terminal import progress_bar
 from mlpgui.cli.training_options import add_start_options, add_training_options, read_request
 from mlpgui.experiment.execution import Execution
+from mlpgui.export.formats import check_exportable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,6 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Options) -> None:
     request = read_request(options)
+    if "out" in options and (model := request.run.design.model):
+        check_exportable(model, options["out"])
     # Only the printed line shows the linear model, and the training rows ask for just one network.
     baseline = "report" in options or not (options["json"] or options["on_training_set"])
     execution = Execution(request.run, changes=request.changes, baseline=baseline)

@@ -33,12 +33,12 @@ class Format:
         """Why the model cannot be written in this format, if it cannot."""
         if self.absence:
             return self.absence
-        if model.network.length > self.most_weights:
+        reason = _beyond_a_sheet(model) if self.suffix == ".xlsx" else ""
+        if (count := model.network.length) > self.most_weights:
             reason = (
-                f"it has {model.network.length:,} weights, and beyond {self.most_weights:,} "
-                f"{self.beyond_limit}"
+                f"it has {count:,} weights, and beyond {self.most_weights:,} {self.beyond_limit}"
             )
-        elif self.suffix != ".xlsx" or not (reason := _beyond_a_sheet(model)):
+        if not reason:
             return None
         return f"This network is too large for {self.suffix}: {reason}. Choose .onnx, .npz or .pt."
 
@@ -123,16 +123,20 @@ def check_export_destination(
         raise UserError(absence)
 
 
+def check_exportable(model: Model, path: Path) -> None:
+    """An untrained model tells as well, so that a run need not be lost to this."""
+    if obstacle := format_of(path).obstacle(model):
+        raise UserError(obstacle)
+
+
 def export(
     model: Model, path: Path, progress: Progress = unwatched, *, force: bool = False
 ) -> None:
     """The name's ending chooses the format. A failed or cancelled export changes nothing."""
     check_export_destination(path, force=force)
-    chosen = format_of(path)
-    if obstacle := chosen.obstacle(model):
-        raise UserError(obstacle)
+    check_exportable(model, path)
     progress(0.0)
-    write = _writer(chosen.suffix)
+    write = _writer(format_of(path).suffix)
     with replacing(path) as file:
         write(model, file, progress)
         progress(1.0)

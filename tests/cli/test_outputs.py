@@ -186,3 +186,15 @@ def test_only_a_reader_that_has_left_is_no_error(run, monkeypatch, number, windo
 def test_a_display_that_cannot_be_had_gets_a_remedy():
     done = shell("mlpgui", QT_QPA_PLATFORM="absent")
     assert done.returncode == 2 and "Check that DISPLAY" in done.stderr
+
+
+def test_a_network_too_large_for_its_format_is_refused_before_the_training(run):
+    status, notes = run("train rows.csv --hidden 200,200 --epochs 90000000 --out equation.txt")
+    assert status == 2 and "too large for .txt" in notes
+    with pytest.raises(mlpgui.UserError, match="too large for"):
+        mlpgui.train("rows.csv", hidden="200,200", epochs=90_000_000, out="equation.txt")
+
+
+def test_a_forecast_refuses_a_threshold(run):
+    status, notes = run("forecast rows.csv --target x --threshold 0.3")
+    assert status == 2 and "--threshold is not for a forecast" in notes
