@@ -104,10 +104,8 @@ def answer_rows(
         further += _interval_columns(model, model.interval(table, answers, percent, rest))
     if why:
         further += _why_columns(model, table, answers, rest)
-    output, strange = (
-        with_answers(model, table, answers, notes, further),
-        strange_rows(model, model.encoder.cells(table)),
-    )
+    output = with_answers(model, table, answers, notes, further)
+    strange = strange_rows(model, model.encoder.cells(table))
     return Answered(model, table, output, find_novelties(model, table), strange)
 
 
@@ -120,7 +118,8 @@ def with_answers(
     classes: Integers | None = None,
 ) -> Table:
     """The table's columns, then the answers'. `classes` overrule the model's own decisions."""
-    added, notes = [*_answer_columns(model, answers, classes), *further], list(notes)
+    decided = answer_columns(model, answers, [PREDICTION], classes) if model.classes else []
+    added, notes = [*decided, *_numbers(answer_names(model), answers), *further], list(notes)
     reserved = {column.name for column in added}
     taken, kept = reserved | set(table.names), [column.clock or column for column in table.columns]
     # Scripts look for the answers by name, so it is the file's own column that gives way.
@@ -143,15 +142,19 @@ def missing_markers(model: Model) -> tuple[str, ...]:
     return tuple(mark for mark in model.missing or USUAL_MISSING if mark not in labels) or ("",)
 
 
-def _answer_columns(model: Model, answers: Floats, classes: Integers | None) -> list[Column]:
-    names = answer_names(model)
-    columns = [Column(name, "numeric", answers[:, at]) for at, name in enumerate(names)]
+def answer_columns(
+    model: Model, answers: Floats, names: Sequence[str], classes: Integers | None = None
+) -> list[Column]:
+    """One for each target. `classes` overrule the model's own decisions."""
     if not model.classes:
-        return columns
-    codes = np.where(
-        np.isnan(answers[:, 0]), MISSING_CODE, model.decide(answers) if classes is None else classes
-    )
-    return [Column(PREDICTION, "nominal", codes.astype(np.int32), model.classes), *columns]
+        return _numbers(names, answers)
+    decided = model.decide(answers) if classes is None else classes
+    codes = np.where(np.isnan(answers[:, 0]), MISSING_CODE, decided)
+    return [Column(names[0], "nominal", codes.astype(np.int32), model.classes)]
+
+
+def _numbers(names: Sequence[str], answers: Floats) -> list[Column]:
+    return [Column(name, "numeric", answers[:, at]) for at, name in enumerate(names)]
 
 
 def _interval_columns(model: Model, ends: Floats) -> list[Column]:
@@ -199,15 +202,16 @@ def read_for_model(
         missing=options.missing or missing_markers(model),
         date_order=options.date_order or model.date_order,
     )
-    table = read_source(
-        source, replace(options, kinds=tuple(others.items())), schema, progress
-    ).table
+
+    def read(types: dict[str, Kind]) -> Table:
+        used = replace(options, kinds=tuple(types.items()))
+        return read_source(source, used, schema, progress).table
+
+    table = read(others)
+    # Refuses a file that lacks an input, before it is read again.
     model.encoder.cells(table)
     known = others.keys() | kinds.keys()
     if new := [c.name for c in table.columns if c.name not in known and c.kind != "text"]:
-        others |= dict.fromkeys(new, "text")
         del table
-        table = read_source(
-            source, replace(options, kinds=tuple(others.items())), schema, progress
-        ).table
+        table = read(others | dict.fromkeys(new, "text"))
     return table

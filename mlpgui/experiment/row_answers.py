@@ -8,9 +8,10 @@ import numpy as np
 from mlpgui.data.encoding.encoder import label_positions
 from mlpgui.data.roles.goal import as_numbers
 from mlpgui.data.roles.one_hot import target_columns
-from mlpgui.data.table import MISSING_CODE, Column, Flags, Floats, Table
+from mlpgui.data.table import Column, Flags, Floats, Table
 from mlpgui.errors import Progress, UserError, unwatched
 from mlpgui.evaluation.predictions import Predictions
+from mlpgui.experiment.answers import answer_columns
 from mlpgui.network.model import CACHED_CELLS, Model
 
 MOST_CELLS = 30_000_000
@@ -53,23 +54,18 @@ def row_answers(
         layer: [Column(n, "numeric", kept[:, at]) for at, n in enumerate(model.unit_names(layer))]
         for layer, kept in values.items()
     }
-    return RowAnswers(answer_columns(model, answers), *_errors(model, table, answers), units)
-
-
-def answer_columns(model: Model, answers: Floats) -> list[Column]:
-    """One for each target, under its name."""
-    names = model.target.names
-    if not model.classes:
-        return [Column(name, "numeric", answers[:, at]) for at, name in enumerate(names)]
-    codes = np.where(np.isnan(answers[:, 0]), MISSING_CODE, model.decide(answers))
-    return [Column(names[0], "nominal", codes.astype(np.int32), model.classes)]
+    columns = answer_columns(model, answers, model.target.names)
+    return RowAnswers(columns, *_errors(model, table, answers), units)
 
 
 def held_out_columns(model: Model, tested: Predictions, rows: int) -> list[Column]:
     """What each row was answered by a network that had not learnt it. The rest are gaps."""
     answers = np.full((rows, len(model.classes or model.target.names)), np.nan)
     answers[tested.rows] = tested.answers[:, : answers.shape[1]]
-    return answer_columns(model, answers)
+    # A tuned threshold has seen every row, so each is decided as it was for the score.
+    classes = np.zeros(rows, np.int64)
+    classes[tested.rows] = tested.predicted
+    return answer_columns(model, answers, model.target.names, classes)
 
 
 def _errors(model: Model, table: Table, answers: Floats) -> tuple[Floats, Flags | None]:

@@ -13,6 +13,7 @@ from mlpgui.cli import main
 from mlpgui.evaluation import decisions, metrics
 from mlpgui.evaluation.decisions import Decision, tuned
 from mlpgui.evaluation.predictions import Predictions
+from mlpgui.experiment.row_answers import held_out_columns
 
 
 def answers(count, fits=5, seed=0):
@@ -92,6 +93,14 @@ def test_a_wanted_recall_is_met_on_the_tested_rows(frame):
     assert (
         (run.model.predict(frame) == "yes") == (chances >= run.report["evaluation"]["threshold"])
     ).all()
+
+
+def test_the_held_out_answers_beside_the_rows_are_those_that_were_scored(frame):
+    run = mlpgui.train(frame, recall=0.9, **QUICK)._run
+    tested = run.evaluation.predictions
+    assert (run.model.decide(tested.answers) != tested.predicted).any()
+    (column,) = held_out_columns(run.model, tested, len(frame))
+    assert np.mean(column.values == (frame.y == "yes")) == pytest.approx(run.evaluation.score.value)
 
 
 def test_predict_obeys_the_saved_threshold(frame, tmp_path):
