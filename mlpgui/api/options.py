@@ -22,17 +22,8 @@ READING = (
     *("date_order", "type"),
 )
 ROLES = (
-    "target",
-    "ignore",
-    "use",
-    "task",
-    "group",
-    "time",
-    "split_by",
-    "keep_wild",
-    "add",
-    "where",
-    "autoencoder",
+    *("target", "ignore", "use", "task", "group", "time", "split_by", "keep_wild"),
+    *("add", "where", "autoencoder"),
 )
 _SEPARATORS = {name: mark for mark, name in SEPARATOR_NAMES.items()} | {"\\t": "\t", "space": " "}
 _DECIMALS = {"point": ".", "comma": ","}
@@ -111,11 +102,8 @@ def _with_columns(data: "Data", options: Options) -> "Data":
         try:
             data = data.with_formula(name, text)
         except FormulaError as error:
-            place = (
-                f", at “{text[error.start : error.end]}”"
-                if error.end - error.start in range(1, 40)
-                else ""
-            )
+            faulty = text[error.start : error.end]
+            place = f", at “{faulty}”" if 0 < len(faulty) < 40 else ""
             raise UserError(f"The formula of “{name}”{place}: {error}") from None
     return replace(data, choices=_role_choices(options, data.choices))
 

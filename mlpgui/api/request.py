@@ -15,7 +15,7 @@ from mlpgui.evaluation.decisions import Decision, Rule, sought_class
 from mlpgui.evaluation.plans import TestPlan, read_test_file
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
-from mlpgui.experiment.naming import run_name
+from mlpgui.experiment.naming import usual_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.network.model import Model
 from mlpgui.training.recipe import Change, checked_change
@@ -71,26 +71,21 @@ def make_request(project: Project, options: Options) -> Request:
         design = _with_saved_network(design, options)
     run, changes = Run.of(design), tuple(map(_change, several(options, "change")))
     shown = project.shown if project.shown and project.shown.snapshot else None
-    if shown and shown.design.settings == settings and _says_nothing(options):
-        run, changes = (
-            Run("", design, shown.first_settings, start=shown.start),
-            shown.recipe.changes,
-        )
+    if shown and shown.design.settings == settings and _keeps_recipe(options):
+        run = Run("", design, shown.first_settings, start=shown.start)
+        changes = shown.recipe.changes
     elif settings.init == "keep" and not (design.start_model or shown):
         raise SettingError("init", "Name the model whose weights to keep, with --network.")
     elif shown and shown.design.network == design.network and "network" not in options:
         run = Run.of(design, on_screen=shown.model)
-    assert design.data is not None
-    idle = (s.name for s in CATALOGUE if s.name in options and not s.applies_to(settings, problem))
-    notes = (
-        *map(str, design.notes),
-        *(
-            f"{flag(n)} does not apply to these settings or this task, and has no effect."
-            for n in idle
-        ),
-    )
+    idle = [
+        f"{flag(setting.name)} does not apply to these settings or this task, and has no effect."
+        for setting in CATALOGUE
+        if setting.name in options and not setting.applies_to(settings, problem)
+    ]
+    notes = (*map(str, design.notes), *idle)
     ordered = tuple(sorted(changes, key=lambda change: change.epoch))
-    return Request(replace(run, name=run_name(design)), ordered, notes)
+    return Request(replace(run, name=usual_name(run)), ordered, notes)
 
 
 def chosen_settings(options: Options, base: Settings, problem: Problem | None = None) -> Settings:
@@ -111,7 +106,7 @@ def chosen_settings(options: Options, base: Settings, problem: Problem | None = 
     return replace(base, **chosen)
 
 
-def _says_nothing(options: Options) -> bool:
+def _keeps_recipe(options: Options) -> bool:
     return options.keys().isdisjoint((*DESIGNING, *STARTING, *ROLES))
 
 
@@ -132,14 +127,11 @@ def _number(options: Options, name: str, kinds: Iterable[type] = (int,)) -> Any:
 
 
 def _test_plan(design: Design, options: Options) -> TestPlan:
-    plan, ways = (
-        design.test_plan,
-        [name for name in TESTING if options.get(name, False) is not False],
-    )
+    ways = [name for name in TESTING if options.get(name, False) is not False]
     if len(ways) > 1:
         raise UserError(f"{flag(ways[0])} and {flag(ways[1])} are two ways to test. Choose one.")
     switches: dict[str, Any] = {name: bool(options[name]) for name in SWITCHES if name in options}
-    plan = replace(plan, **switches)
+    plan = replace(design.test_plan, **switches)
     if "fold_seed" in options:
         plan = replace(plan, seed=_number(options, "fold_seed"))
     if "cv" in ways:

@@ -48,11 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _exit_status(words: list[str]) -> int:
     try:
-        return (
-            _run_command(words[0], words[1:])
-            if set(words[:1]) & COMMANDS.keys()
-            else _open_window(words)
-        )
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words)
     except UserError as error:
         print(error, file=sys.stderr)
         return 2

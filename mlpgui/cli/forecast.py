@@ -50,14 +50,8 @@ def run(options: Options) -> None:
     outlook, settings = _outlook(options, design.outlook), chosen_settings(options, design.settings)
     with progress_bar("Forecasting") as progress:
         made = forecast(series_of(design.data), outlook, settings, progress)
-    note(
-        [
-            *design.data.table.notes,
-            *wording.notes(made),
-            wording.makeup_text(made),
-            wording.score_text(made),
-        ]
-    )
+    note([*design.data.table.notes, *wording.notes(made)])
+    note([wording.makeup_text(made), wording.score_text(made)])
     if "export" in options:
         export(portable_model(made), options["export"], force=force)
         note([f"Saved {options['export']}. {how_to_use(made)}"])

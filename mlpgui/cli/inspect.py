@@ -1,7 +1,6 @@
 """`mlpgui inspect`: shows how a data file is read."""
 
 import json
-import sys
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from mlpgui.api.options import Options, chosen_data, read_options
 from mlpgui.api.sources import is_project
 from mlpgui.cli.data_options import add_data_options
+from mlpgui.cli.terminal import note
 from mlpgui.data.reading.reader import read_table
 from mlpgui.data.roles.assignment import Roles
 from mlpgui.data.roles.usefulness import present_values
@@ -69,8 +69,7 @@ def _show(options: Options, data: Data, listed: dict[str, Any]) -> None:
             f"{column['name']:{width}}  {column['type']:7}  {column['role']:7}  "
             f"{column['missing']:7,}  {_values(column)}".rstrip()
         )
-    for note in notes:
-        print(note, file=sys.stderr)
+    note(notes)
 
 
 def _describe(column: Column, roles: Roles) -> dict[str, Any]:

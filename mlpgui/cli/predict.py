@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
-from mlpgui.api.options import Options, chosen_conditions, read_options, several
+from mlpgui.api.options import Options, chosen_conditions, read_options
 from mlpgui.api.sources import open_model
 from mlpgui.cli.data_options import add_force_option, add_reading_options, add_where_option
 from mlpgui.cli.terminal import note, progress_bar
@@ -37,11 +37,10 @@ def run(options: Options) -> None:
     if out:
         check_answers_destination(out, (file, options["model"]), model, force=options["force"])
     if reading.missing:
-        markers, removed = (
-            dict.fromkeys((*reading.missing, *model.missing)),
-            several(options, "not_missing"),
+        markers = dict.fromkeys((*reading.missing, *model.missing))
+        reading = replace(
+            reading, missing=tuple(mark for mark in markers if mark not in reading.kept)
         )
-        reading = replace(reading, missing=tuple(mark for mark in markers if mark not in removed))
     with progress_bar("Reading") as progress:
         table = read_for_model(model, file, reading, progress)
     table = rows_where(table, model, chosen_conditions(options))

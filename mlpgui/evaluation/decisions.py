@@ -9,7 +9,8 @@ import numpy as np
 
 from mlpgui.data.table import Flags, Floats, Integers, listing
 from mlpgui.errors import UserError
-from mlpgui.evaluation.predictions import Predictions
+from mlpgui.evaluation.metrics import running_totals
+from mlpgui.evaluation.predictions import Predictions, random_folds
 
 Rule = Literal["threshold", "recall", "costs"]
 
@@ -91,9 +92,7 @@ def _parts(tested: Predictions) -> Integers:
     if 1 < len(tested.guesses) <= 4 * PARTS:
         return tested.fits
     blocks = tested.rows if tested.blocks is None else tested.blocks
-    distinct, numbers = np.unique(blocks, return_inverse=True)
-    parts: Integers = np.random.default_rng(0).permutation(len(distinct))[numbers] % PARTS
-    return parts
+    return random_folds(blocks, PARTS, np.random.default_rng(0))
 
 
 def sought_class(classes: Sequence[str], codes: Integers) -> str:
@@ -140,10 +139,6 @@ def calibration(tested: Predictions, label: int) -> tuple[Floats, Floats]:
 
 def gains(tested: Predictions, label: int) -> tuple[Floats, Floats]:
     """Taking the likeliest rows first: the share of all rows taken, and of the class found."""
-    order = np.argsort(-tested.answers[:, label])
-    ends = np.append(np.flatnonzero(np.diff(tested.answers[order, label])), len(order) - 1)
-    taken, found = (
-        np.append(0, np.cumsum((tested.weights * counted)[order])[ends])
-        for counted in (1, tested.truth == label)
-    )
+    totals = running_totals(tested, label, np.ones(len(tested.rows), bool), tested.truth == label)
+    taken, found = (np.append(0, total) for total in totals)
     return taken / taken[-1], found / (found[-1] or 1.0)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mlpgui.data.encoding.targets import NumberTarget
 from mlpgui.data.table import Flags, Floats, Integers, Table
 from mlpgui.evaluation.evaluate import Evaluation
-from mlpgui.evaluation.predictions import Predictions
+from mlpgui.evaluation.predictions import Predictions, random_folds
 from mlpgui.network.intervals import Intervals, Spread
 from mlpgui.network.model import Model
 
@@ -58,8 +58,7 @@ def fit_intervals(model: Model, table: Table, tested: Predictions) -> Intervals 
     usable = random.permutation(usable)[:most]
     features = model.encoder.encode(model.encoder.cells(table), tested.rows[usable])
     blocks = usable if tested.blocks is None else tested.blocks[usable]
-    distinct, numbers = np.unique(blocks, return_inverse=True)
-    folds = random.permutation(len(distinct))[numbers] % FOLDS
+    folds = random_folds(blocks, FOLDS, random)
     spreads = (
         _spread(
             np.column_stack([features, answers[usable, target]]),

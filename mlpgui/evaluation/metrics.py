@@ -75,10 +75,8 @@ def score(predictions: Predictions) -> Score:
     shares = predictions.weights / predictions.weights.sum()
     if predictions.classes:
         hits = predictions.predicted == predictions.truth
-        right, rows = (
-            min(1.0, float(shares @ hits)),
-            _independent_rows(hits, shares, predictions.blocks),
-        )
+        right = min(1.0, float(shares @ hits))
+        rows = _independent_rows(hits, shares, predictions.blocks)
         # Wilson's interval stays honest at 100% and on few rows.
         prior = Z_95**2 / rows
         middle = (right + prior / 2) / (1 + prior)
@@ -159,17 +157,18 @@ def kappa(matrix: Floats) -> float:
     return (float(shares.trace()) - chance) / (1 - chance) if chance < 1 else 1.0
 
 
-def curves(scores: Floats, positive: Flags, weights: Floats) -> Curves:
-    order = np.argsort(-scores)
-    ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
-    true = np.cumsum((weights * positive)[order])[ends]
-    false = np.cumsum((weights * ~positive)[order])[ends]
+def class_curves(predictions: Predictions, label: int) -> Curves:
+    positive = predictions.truth == label
+    true, false = running_totals(predictions, label, positive, ~positive)
     with np.errstate(invalid="ignore"):
         return Curves(false / false[-1], true / true[-1], np.nan_to_num(true / (true + false)))
 
 
-def class_curves(predictions: Predictions, label: int) -> Curves:
-    return curves(predictions.answers[:, label], predictions.truth == label, predictions.weights)
+def running_totals(predictions: Predictions, label: int, *sets: Flags) -> list[Floats]:
+    """The weight of each set's rows down to each distinct probability of a class, highest first."""
+    order = np.argsort(-predictions.answers[:, label])
+    ends = np.append(np.flatnonzero(np.diff(predictions.answers[order, label])), len(order) - 1)
+    return [np.cumsum(np.where(rows, predictions.weights, 0.0)[order])[ends] for rows in sets]
 
 
 def class_figures(predictions: Predictions) -> list[ClassFigures]:
@@ -183,6 +182,7 @@ def class_figures(predictions: Predictions) -> list[ClassFigures]:
         actual, named = total / whole, claimed / whole
         spread = actual * named * (1 - actual) * (1 - named)
         curve = class_curves(predictions, label)
+        roc_area = np.trapezoid(np.append(0, curve.recall), np.append(0, curve.false_positive_rate))
         figures.append(
             ClassFigures(
                 total,
@@ -191,11 +191,7 @@ def class_figures(predictions: Predictions) -> list[ClassFigures]:
                 precision,
                 2 * precision * recall / (precision + recall or 1.0),
                 _ratio(hits / whole - actual * named, math.sqrt(max(0.0, spread))),
-                float(
-                    np.trapezoid(
-                        np.append(0, curve.recall), np.append(0, curve.false_positive_rate)
-                    )
-                ),
+                float(roc_area),
                 float(curve.precision @ np.diff(curve.recall, prepend=0)),
             )
         )

@@ -144,3 +144,10 @@ def pooled(parts: Sequence[Predictions]) -> Predictions:
         sum(part.unlabelled for part in parts),
         thresholds=parts[0].thresholds[order] if parts[0].thresholds is not None else None,
     )
+
+
+def random_folds(blocks: Integers, count: int, random: np.random.Generator) -> Integers:
+    """A fold for each tested row, which it shares with the others of its block."""
+    distinct, numbers = np.unique(blocks, return_inverse=True)
+    folds: Integers = random.permutation(len(distinct))[numbers] % count
+    return folds

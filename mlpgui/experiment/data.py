@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -104,7 +104,8 @@ class Data:
             np.isin(self.table.column(name).values, (-1, 0, 1)).all()
             for name in joined.roles.inputs
         )
-        if roles.task == "classification" != joined.roles.task and not is_a_bit:
+        held_classes = roles.task == "classification" and joined.roles.task != "classification"
+        if held_classes and not is_a_bit:
             classes = tuple(n for n in roles.targets if not self.table.column(n).has_labels)
             return replace(self, choices=replace(choices, ignored=choices.ignored + classes))
         return joined
@@ -128,11 +129,8 @@ class Data:
         """For a file that still holds this very table. The problem stays, and with it the run."""
         if (self.reading.file, self.path) == (other.reading.file, other.path):
             return self
-        same = replace(
-            self, reading=replace(self.reading, file=other.reading.file), path=other.path
-        )
-        vars(same).update(roles=self.roles, problem=self.problem)
-        return same
+        reading = replace(self.reading, file=other.reading.file)
+        return self._with_same_problem(reading=reading, path=other.path)
 
     def with_targets(self, targets: tuple[str, ...]) -> "Data":
         if targets == self.roles.targets and not self.choices.autoencoder:
@@ -197,25 +195,20 @@ class Data:
 
     def with_picture_width(self, width: int | None) -> "Data":
         """It changes only how the rows are shown, so the run on screen stays."""
-        other = replace(self, picture_width=width)
+        return self._with_same_problem(picture_width=width)
+
+    def _with_same_problem(self, **changes: Any) -> "Data":
+        other = replace(self, **changes)
         vars(other).update(roles=self.roles, problem=self.problem)
         return other
 
     def with_declared(self, as_declared: bool) -> "Data":
         """The same problem is kept where the roles come out alike, so that runs stay comparable."""
         other = replace(self, as_declared=as_declared)
-        mine, theirs = self.roles, other.roles
-        alike = (mine.inputs, mine.targets, mine.task) == (
-            theirs.inputs,
-            theirs.targets,
-            theirs.task,
-        )
-        if (
-            alike
-            and self.problem
-            and other.problem
-            and self.problem.left_out == other.problem.left_out
-        ):
+        if not (self.problem and other.problem) or self.problem.left_out != other.problem.left_out:
+            return other
+        own, new = self.roles, other.roles
+        if (own.inputs, own.targets, own.task) == (new.inputs, new.targets, new.task):
             vars(other)["problem"] = self.problem
         return other
 

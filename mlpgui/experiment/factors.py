@@ -52,11 +52,9 @@ SUGGESTIONS = {
 def suggested_values(factor: Setting) -> str:
     if factor.kind is bool:
         return "off | on"
-    # These two only stand for another choice.
-    listed = [name for name in factor.choices if name not in ("auto", "keep")]
-    return SUGGESTIONS.get(factor.name) or " | ".join(
-        factor.choices if factor.name == "preset" else listed
-    )
+    # These two only stand for another choice, except for the preset called Auto.
+    skipped = () if factor.name == "preset" else ("auto", "keep")
+    return SUGGESTIONS.get(factor.name) or " | ".join(c for c in factor.choices if c not in skipped)
 
 
 def parse_axis(name: str, text: str) -> Axis:

@@ -45,12 +45,9 @@ def layers_text(design: Design) -> str:
     return f"{text} edited" if design.wiring else text
 
 
-def changed_settings(design: Design, settings: Settings | None = None) -> list[str]:
-    """The settings that differ from the preset's, apart from the seed."""
-    task, settings = (
-        design.problem.task if design.problem else "classification",
-        settings or design.settings,
-    )
+def changed_settings(design: Design, settings: Settings) -> list[str]:
+    """Those that differ from the preset's, apart from the seed."""
+    task = design.problem.task if design.problem else "classification"
     return describe_differences(settings, PRESETS[settings.preset], task)
 
 
@@ -58,7 +55,7 @@ def run_name(design: Design, settings: Settings | None = None) -> str:
     """What a run is called until the user renames it. It holds wherever the run is seen alone."""
     preset = design.settings.preset
     words = [layers_text(design), *([] if preset == "auto" else [PRESET_TITLES[preset]])]
-    return BETWEEN.join([*words, *changed_settings(design, settings)])
+    return BETWEEN.join([*words, *changed_settings(design, settings or design.settings)])
 
 
 def usual_name(run: Run) -> str:
@@ -175,7 +172,7 @@ def run_facts(run: Run) -> dict[str, str]:
         "Hidden layers": layers_text(design),
         "Weights": str(design.network.weight_count) if design.network else "",
         "Preset": PRESET_TITLES[design.settings.preset],
-        "Other settings": ", ".join(changed_settings(design)),
+        "Other settings": ", ".join(changed_settings(design, design.settings)),
         "Seed": str(design.settings.seed),
         "Epochs": str(snapshot.state.epoch) if snapshot else "",
         "Seconds": seconds_text(snapshot.seconds) if snapshot else "",

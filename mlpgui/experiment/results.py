@@ -36,9 +36,9 @@ def figure_table(evaluation: Evaluation, run: Run | None) -> list[TextColumn]:
     tested, sets = evaluation.predictions, {}
     if run and run.snapshot:
         own = own_predictions(run)
-        sets = {"Training": own.training} | (
-            {"Validation": own.validation} if own.validation else {}
-        )
+        sets["Training"] = own.training
+        if own.validation:
+            sets["Validation"] = own.validation
     if evaluation.mode != "training" or not sets:
         sets["All" if evaluation.mode == "training" else "Test"] = tested
     return _table(TextColumn("Rows", list(sets), ROWS_HELP), sets, measures_for(tested))

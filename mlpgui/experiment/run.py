@@ -55,11 +55,9 @@ class Run:
 
     def decided(self, decision: Decision | None) -> "Run":
         """With that decision in its design and, once it has been tested, in its model and score."""
-        design = (
-            self.design
-            if decision == self.design.decision
-            else replace(self.design, decision=decision)
-        )
+        design = self.design
+        if decision != design.decision:
+            design = replace(design, decision=decision)
         snapshot, evaluation = self.snapshot, self.evaluation
         if snapshot and evaluation and isinstance(target := snapshot.model.target, ClassTarget):
             fits = decision and decision.applies_to(target.labels)

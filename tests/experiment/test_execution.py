@@ -106,7 +106,7 @@ def test_the_time_of_a_run_counts_its_pilot_runs_once(monkeypatch):
     clock, run_pilot, hours = time.perf_counter, trainer.run_pilot, []
     monkeypatch.setattr(time, "perf_counter", lambda: clock() + 3600 * len(hours))
     monkeypatch.setattr(trainer, "run_pilot", lambda *given: hours.append(1) or run_pilot(*given))
-    first = finished(run_of(blobs(400)))
+    first = finished(run_of(blobs(1000)))
     assert 3600 < first.snapshot.seconds < finished(first).snapshot.seconds < 3700
     assert run_facts(first)["Seconds"].startswith("36")
 

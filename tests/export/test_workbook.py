@@ -105,12 +105,13 @@ def test_libreoffice_computes_the_models_answers(name, computed):
 @every_model
 def test_libreoffice_answers_every_pasted_row_and_no_empty_one(name, computed):
     model, table = zoo.case(name)
-    header, *rows = sheet(computed / f"{name} {telling_rows(table)[0]}.xlsx", "Rows")
+    header, *rows, end = sheet(computed / f"{name} {telling_rows(table)[0]}.xlsx", "Rows")
     first = len(rows_sheet.pasted_columns(model))
     answers = slice(first, first + len(answer_names(model)) + bool(model.classes))
     for row, expected in zip(rows[:-1], model.predict(table), strict=True):
         check_answers(dict(zip(header[answers], row[answers], strict=True)), model, expected)
     assert not any(rows[-1][answers])
+    assert end[first].startswith("For more rows")
 
 
 def test_an_unseen_label_is_pointed_out(computed):

@@ -102,7 +102,7 @@ class Evidence:
         with np.errstate(over="ignore", invalid="ignore"):
             errors = [metrics.errors(predictions, target) for target in targets]
         # A target that never varies has no blind error to compare with.
-        shares = [e.relative_rmse / 100 for e in errors if e.relative_rmse == e.relative_rmse]
+        shares = [e.relative_rmse / 100 for e in errors if not np.isnan(e.relative_rmse)]
         return float(np.mean(shares)) if shares else 0.0
 
     def predictions(self, model: Model, rows: Integers | None = None) -> Predictions:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from mlpgui.data.table import listing
 from mlpgui.data.wild_values import MEND, MOST_COLUMNS, describe_wild, wild_rows
 from mlpgui.errors import UserError
@@ -12,6 +14,7 @@ from mlpgui.evaluation.evaluate import evaluate_recipe
 from mlpgui.evaluation.metrics import Score
 
 MOST_GIVEAWAYS, MOST_WILD_COLUMNS = 3, 3
+RARE_ROWS = 10
 
 
 def leaks(run: Evidence) -> list[Finding]:
@@ -119,4 +122,26 @@ def nothing_learnt(run: Evidence) -> Finding | None:
         "No better than a blind guess",
         f"On rows that it had not seen it scored {score.text()}, and guessing without the inputs "
         f"scored {blind.text()}. What it learnt of its own rows does not carry over.",
+    )
+
+
+def rare_class(run: Evidence) -> Finding | None:
+    classes = run.recipe.problem.classes
+    if not classes or run.used.row_weights == "balanced":
+        return None
+    tested = run.evaluation.predictions if run.evaluation else run.predictions(run.snapshot.model)
+    totals = metrics.confusion(tested).sum(axis=1)[: len(classes)]
+    rows = np.bincount(tested.truth, minlength=len(classes))[: len(classes)]
+    said = np.bincount(tested.predicted, minlength=len(classes))
+    missed = np.flatnonzero((said == 0) & (rows >= RARE_ROWS) & (2 * totals < totals.max()))
+    if not len(missed):
+        return None
+    names, several = listing([classes[label] for label in missed], 3), len(missed) > 1
+    return Finding(
+        "rare-class",
+        "A rare class is never predicted",
+        f"The network never answers {names}, which {'are' if several else 'is'} right for "
+        f"{rows[missed].sum():,} of {len(tested.rows):,} rows. Balancing the classes finds more of "
+        "those rows, at some cost in overall accuracy.",
+        run.remedy("Balance the classes", row_weights="balanced"),
     )

@@ -70,7 +70,7 @@ class Region:
             columns = self._columns(nothing, np.empty((0, len(model.target.names))))
             self.condition = Condition(parse(condition, columns.values()))
 
-    def drawn(self, count: int, random: np.random.Generator) -> Floats:
+    def sampled(self, count: int, random: np.random.Generator) -> Floats:
         """Half are drawn around the training rows, which may fill next to nothing of their ranges."""
         shares = random.random((count, len(self.low)))
         rows = self.low * (1 - shares) + self.high * shares
@@ -83,9 +83,9 @@ class Region:
             offsets *= coverage.radii[patches, None] / (2 * np.sqrt(len(coverage.names)))
             points = coverage.centres[patches] + offsets
             near[:, self._covered] = points @ np.linalg.pinv(coverage.whitening) + coverage.mean
-        return self.mended(rows)
+        return self.repaired(rows)
 
-    def mended(self, rows: Floats) -> Floats:
+    def repaired(self, rows: Floats) -> Floats:
         """Within the limits, whole where they should be, and moved onto the condition's equations."""
         whole = self.free[self._grains[self.free] > 0]
         rows = rows.copy()
@@ -153,10 +153,8 @@ class Region:
             errors = (
                 self._imbalances(tried).reshape(len(nudges), len(waiting), -1) * heeded[waiting]
             )
-            slopes, values = (
-                (errors[1:] - errors[0]).transpose(1, 2, 0) / NUDGE,
-                rows[waiting][:, smooth],
-            )
+            slopes = (errors[1:] - errors[0]).transpose(1, 2, 0) / NUDGE
+            values = rows[waiting][:, smooth]
             steps = _least_steps(slopes, errors[0])
             stuck = np.where(steps < 0, values <= low, values >= high)
             steps = _least_steps(slopes * ~stuck[:, None], errors[0])

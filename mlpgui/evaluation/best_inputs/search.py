@@ -47,20 +47,20 @@ class Best:
     notes: tuple[str, ...]
 
 
-class Rated(NamedTuple):
-    """A row with a smaller fault is better, and only among equal ones does the cost decide."""
+class Population(NamedTuple):
+    """A row that violates the constraints less is better. Between equal ones, the cost decides."""
 
     rows: Floats
-    faults: Floats
+    violations: Floats
     costs: Floats
 
     @property
     def order(self) -> Integers:
-        return np.lexsort((self.costs, self.faults))
+        return np.lexsort((self.costs, self.violations))
 
-    def beats(self, other: "Rated") -> Flags:
-        tied = (self.faults == other.faults) & (self.costs <= other.costs)
-        return np.asarray((self.faults < other.faults) | tied)
+    def beats(self, other: "Population") -> Flags:
+        tied = (self.violations == other.violations) & (self.costs <= other.costs)
+        return np.asarray((self.violations < other.violations) | tied)
 
 
 def best_inputs(region: Region, goal: Goal, start: Floats, progress: Progress = unwatched) -> Best:
@@ -70,13 +70,13 @@ def best_inputs(region: Region, goal: Goal, start: Floats, progress: Progress = 
         raise UserError("The aim must be a number.")
     if goal.direction == "aim" and model.classes and not 0 <= goal.value <= 1:
         raise UserError(f"A probability lies between 0 and 1, so {goal.value:g} is no aim.")
-    rows = np.vstack([region.mended(start[None]), region.drawn(FIRST_ROWS, random)])
+    rows = np.vstack([region.repaired(start[None]), region.sampled(FIRST_ROWS, random)])
     costs = Goal("minimise", goal.answer).costs(model.predict_cells(list(rows.T)))
     finite = costs[np.isfinite(costs)]
     spread = centre_and_scale(finite, "standard")[1] if len(finite) else 0.0
     home, widths = rows[0, free], (region.high - region.low)[free]
 
-    def rate(rows: Floats) -> Rated:
+    def evaluate(rows: Floats) -> Population:
         answers = model.answers(model.encoder.encode(list(rows.T)))
         costs = goal.costs(answers)
         if goal.direction == "aim":
@@ -84,18 +84,18 @@ def best_inputs(region: Region, goal: Goal, start: Floats, progress: Progress = 
                 region.nominal[free], rows[:, free] != home, (rows[:, free] - home) / widths
             )
             costs += NEARNESS * spread * np.linalg.norm(moves, axis=1)
-        return Rated(rows, region.shortfall(rows, answers) + region.strangeness(rows), costs)
+        return Population(rows, region.shortfall(rows, answers) + region.strangeness(rows), costs)
 
-    first = rate(rows)
-    pool = Rated(*(part[first.order[:POPULATION]] for part in first))
+    first = evaluate(rows)
+    pool = Population(*(part[first.order[:POPULATION]] for part in first))
     history = []
     for generation in range(GENERATIONS if len(free) else 0):
         progress(generation / GENERATIONS)
-        tried = rate(region.mended(_offspring(pool, region, random)))
+        tried = evaluate(region.repaired(_offspring(pool, region, random)))
         wins = tried.beats(pool)
         for kept, new in zip(pool, tried, strict=True):
             kept[wins] = new[wins]
-        history.append(np.median(pool.costs) if not pool.faults.any() else np.nan)
+        history.append(np.median(pool.costs) if not pool.violations.any() else np.nan)
         recent = history[-STILL_GENERATIONS:]
         if len(recent) == STILL_GENERATIONS and recent[0] - recent[-1] <= STILL * spread:
             break
@@ -103,13 +103,13 @@ def best_inputs(region: Region, goal: Goal, start: Floats, progress: Progress = 
     # People copy these numbers, so they lose the digits that the goal and the condition can spare.
     most = cost + spread * (STILL if goal.direction == "aim" else ROUNDING_SHARE)
     for digits in DIGITS:
-        short = rate(region.rounded(best, digits, random))
-        if len(spared := np.flatnonzero((short.faults == 0) & (short.costs <= most))):
+        short = evaluate(region.rounded(best, digits, random))
+        if len(spared := np.flatnonzero((short.violations == 0) & (short.costs <= most))):
             return _described(region, goal, short.rows[spared[0]], spread)
     return _described(region, goal, best, spread)
 
 
-def _offspring(pool: Rated, region: Region, random: np.random.Generator) -> Floats:
+def _offspring(pool: Population, region: Region, random: np.random.Generator) -> Floats:
     """Each row moves towards a leader and along the difference of two others, in some inputs."""
     rows, count = pool.rows, len(pool.rows)
     leaders = rows[pool.order[random.integers(round(LEADERS * count), size=count)]]
@@ -142,9 +142,10 @@ def _described(region: Region, goal: Goal, row: Floats, spread: float) -> Best:
         if source.kind == "nominal" or source.low == source.high:
             continue
         inside = min(row[at] - source.low, source.high - row[at]) / (source.high - source.low)
+        is_flag = source.whole and source.high - source.low <= 1
         if inside < 0:
             beyond.append(source.name)
-        elif inside < EDGE_SHARE and at in region.free and source.high - source.low > source.whole:
+        elif inside < EDGE_SHARE and at in region.free and not is_flag:
             ends.append(source.name)
     remoteness, notes = region.remoteness(rows)[0], []
     if beyond or remoteness > 1:

@@ -93,19 +93,19 @@ def _rank(fits: Sequence[HeldOut], table: Table, seed: int, progress: Progress) 
     rows = np.sort(generator.choice(rows, count, replace=False))
     table = table.take(rows)
 
-    shares = [_Share(model, table, np.flatnonzero(np.isin(rows, own))) for model, own in fits]
+    folds = [_Fold(model, table, np.flatnonzero(np.isin(rows, own))) for model, own in fits]
     plain = predict_and_compare(first, table, progress=lambda _: progress(0))
-    places = np.argsort(np.concatenate([share.rows for share in shares]))
+    places = np.argsort(np.concatenate([fold.rows for fold in folds]))
 
     def together(parts: Sequence[Floats]) -> Predictions:
         return replace(plain, answers=np.concatenate(parts)[places])
 
-    baseline = score(together([share.model.answers(share.features) for share in shares]))
+    baseline = score(together([fold.model.answers(fold.features) for fold in folds]))
     orders = [generator.permutation(count) for _ in range(shuffles)]
     found = []
     for number, source in enumerate(inputs):
         harms: list[float] = []
-        for parts in zip(*(share.shuffled(number, orders) for share in shares), strict=True):
+        for parts in zip(*(fold.shuffled(number, orders) for fold in folds), strict=True):
             progress((number + len(harms) / shuffles) / len(inputs))
             harms.append(score(together(parts)).error - baseline.error)
         found.append(Importance(source.name, float(np.mean(harms)), float(np.std(harms))))
@@ -113,7 +113,7 @@ def _rank(fits: Sequence[HeldOut], table: Table, seed: int, progress: Progress) 
     return Ranking(ranked, baseline, count, shuffles, len(fits))
 
 
-class _Share:
+class _Fold:
     """The rows of a table that one model answers."""
 
     def __init__(self, model: Model, table: Table, rows: Integers) -> None:

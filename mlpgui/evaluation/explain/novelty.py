@@ -67,12 +67,10 @@ def strange_rows(model: Model, cells: Sequence[NDArray[Any]]) -> Flags:
     """Rows whose numbers never came together in training, even if each alone did."""
     strange = np.zeros(len(cells[0]), bool)
     if coverage := model.coverage:
-        by_name = dict(zip((source.name for source in model.encoder.inputs), cells, strict=True))
+        covered = [cells[model.encoder.numbers[name]] for name in coverage.names]
         for start in range(0, len(strange), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
-            strange[block] = coverage.excludes(
-                np.column_stack([by_name[n][block] for n in coverage.names])
-            )
+            strange[block] = coverage.excludes(np.column_stack([each[block] for each in covered]))
     return strange
 
 

@@ -73,10 +73,8 @@ class Plane:
 def grid_activations(model: Model, grid: Floats) -> list[Floats]:
     """Each layer's values as rows × columns × units."""
     with np.errstate(over="ignore"):
-        weights, rows = (
-            model.weights.astype(np.float32),
-            grid.reshape(-1, grid.shape[2]).astype(np.float32),
-        )
+        weights = model.weights.astype(np.float32)
+        rows = grid.reshape(-1, grid.shape[2]).astype(np.float32)
     return [
         values.reshape(*grid.shape[:2], -1) for values in model.network.activations(weights, rows)
     ]

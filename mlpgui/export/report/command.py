@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from mlpgui.data.formulas import quoted
 from mlpgui.data.formulas.columns import derived_columns
 from mlpgui.data.reading.options import SEPARATOR_NAMES, USUAL_MISSING, ReadOptions
 from mlpgui.data.steps import Keep
@@ -77,16 +78,16 @@ def _data_flags(data: Data) -> Iterator[Flag]:
     choices = data.choices
     yield from _reading_flags(data.reading.options)
     for column in derived_columns(data.table):
-        name = column.name if column.name.isidentifier() else f"`{column.name}`"
-        yield "add", f"{name} = {column.typed}"
+        yield "add", f"{quoted(column.name)} = {column.typed}"
     yield from (("where", step.condition) for step in data.steps if isinstance(step, Keep))
     yield "autoencoder", choices.autoencoder or None
     listed = {
         "target": () if choices.autoencoder else choices.targets,
         "ignore": choices.ignored,
         "use": choices.used,
+        "group": choices.groups,
     }
-    for flag, names in (listed | {"group": choices.groups}).items():
+    for flag, names in listed.items():
         yield from ((flag, name) for name in names)
     yield from ((name, getattr(choices, name)) for name in ("task", "time", "split_by"))
     yield "keep_wild", choices.keep_wild or None
@@ -128,10 +129,10 @@ def _line(start: list[str], flags: Iterable[Flag]) -> str:
             words.append(f"--{dashed}={text}")
         else:
             words += [f"--{dashed}", text]
-    return " ".join(map(_quoted, words))
+    return " ".join(map(_for_shell, words))
 
 
-def _quoted(word: str) -> str:
+def _for_shell(word: str) -> str:
     """cmd.exe knows only double quotes, and other shells look inside them for these marks."""
     safe = shlex.quote(word)
     if sys.platform == "win32" and safe != word:

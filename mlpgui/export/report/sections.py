@@ -104,10 +104,9 @@ def _data(subject: Subject) -> Iterator[Block]:
     )
     yield from (Text(f"{step.title}.") for step in data.steps)
     yield from (Text(note.in_report) for note in subject.run.design.notes)
-    first = sorted(table.columns, key=lambda column: column.name not in roles.targets)[
-        :MOST_COLUMNS
-    ]
-    columns = [column for column in table.columns if column in first]
+    targets_first = sorted(table.columns, key=lambda column: column.name not in roles.targets)
+    listed = targets_first[:MOST_COLUMNS]
+    columns = [column for column in table.columns if column in listed]
     missing = [int(column.missing.sum()) for column in columns]
     whole = len(columns) == len(table.columns)
     yield Grid(
@@ -191,7 +190,7 @@ def _testing(subject: Subject) -> Iterator[Block]:
     yield from (Text(note.in_report) for note in evaluation.notes if note != SEEN_TEST_ROWS)
 
 
-def _curves(subject: Subject) -> Iterator[Block]:
+def _training(subject: Subject) -> Iterator[Block]:
     snapshot = subject.snapshot
     words = " ".join(
         [snapshot.outcome, *(note.in_report for note in (*snapshot.findings, *snapshot.notes))]
@@ -237,10 +236,10 @@ def _runs(subject: Subject) -> Iterator[Block]:
         return
     table = run_table(subject.others, subject.measure, subject.progress)
     yield Grid("The runs, and what differs between them.", table.columns)
-    pairs = {tuple(rivals) for rivals in table.rivals.values() if len(rivals) > 1}
-    for rivals in sorted(pairs, key=lambda rivals: table.entries.index(rivals[0])):
+    groups = {tuple(rivals) for rivals in table.rivals.values() if len(rivals) > 1}
+    for rivals in sorted(groups, key=lambda rivals: table.entries.index(rivals[0])):
         yield Text(table.outcome(rivals))
-    if any(len(rivals) > 2 for rivals in pairs):
+    if any(len(rivals) > 2 for rivals in groups):
         yield Text(METHOD)
 
 
@@ -293,7 +292,7 @@ SECTIONS: dict[str, Callable[[Subject], Iterator[Block]]] = {
     "Network": _network,
     "Settings": _settings,
     "Testing": _testing,
-    "Training": _curves,
+    "Training": _training,
     "Results": _results,
     "Advice": _advice,
     "Runs": _runs,

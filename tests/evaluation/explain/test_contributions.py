@@ -30,6 +30,15 @@ def test_a_linear_model_gives_slope_times_distance_from_the_mean(inputs):
     np.testing.assert_allclose(model.explain(x[:2]), (x[:2] - x.mean(axis=0)) * slopes, atol=1e-6)
 
 
+def test_a_formula_of_two_columns_shares_its_part_between_them():
+    x = np.random.default_rng(0).normal(size=(100, 12))
+    options = {"optimiser": "lm", "input_scaling": "standard", "on_training_set": True}
+    model = mlpgui.train(x, x[:, 0] * x[:, 1], add="both = x1 * x2", hidden="0", **options).model
+    row, mean, expected = x[0], x.mean(axis=0), np.zeros(12)
+    expected[:2] = (row - mean)[:2] * (row + mean)[1::-1] / 2
+    np.testing.assert_allclose(model.explain(x[:1])[0], expected, atol=1e-6)
+
+
 def test_sampled_orders_still_add_up_even_with_a_gap():
     x = np.random.default_rng(0).normal(size=(100, 14))
     model = fit(problem_of(x, np.prod(x[:, :3], axis=1)), hidden="8", epochs=20).model
