@@ -1,8 +1,9 @@
-"""The manual's commands run, its links lead somewhere, and it names every setting."""
+"""The manual's examples run, its links lead somewhere, and it names every flag and setting."""
 
 import re
 import shlex
 import shutil
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -19,14 +20,11 @@ TEXTS = {
     path: path.read_text(encoding="utf-8")
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 }
+SUBCOMMANDS = ("inspect", "train", "compare", "search", "forecast", "predict", "optimise", "export")
 COMMANDS = {
     path.name: commands
     for path, text in TEXTS.items()
-    if (
-        commands := re.findall(
-            r"(?m)^mlpgui ((?:inspect|train|compare|search|forecast|predict|export) .*)$", text
-        )
-    )
+    if (commands := re.findall(rf"(?m)^mlpgui ((?:{'|'.join(SUBCOMMANDS)}) .*)$", text))
 }
 
 
@@ -54,13 +52,19 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     assert "Iris-setosa" in capsys.readouterr().out
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)$", page.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-").lower() for heading in headings]
+
+
 def test_links_and_pictures_exist():
-    links = [
-        (path, link)
-        for path, text in TEXTS.items()
-        for link in re.findall(r"\]\(([^):#]+)[)#]", text)
-    ]
-    assert [link for path, link in links if not (path.parent / link).exists()] == []
+    for path in {*TEXTS, *ROOT.glob("*.md")}:
+        text = path.read_text(encoding="utf-8")
+        for name, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", text):
+            target = path.parent / (name or path.name)
+            assert target.exists(), (path.name, name)
+            assert not anchor or anchor in anchors(target), (path.name, name, anchor)
 
 
 def test_the_window_and_the_readme_list_every_page():
@@ -70,5 +74,17 @@ def test_the_window_and_the_readme_list_every_page():
 
 def test_every_setting_is_described():
     text = TEXTS[ROOT / "docs" / "settings.md"]
-    wanted = [word for s in CATALOGUE for word in (flag(s.name), *s.choices)]
-    assert [word for word in wanted if f"`{word}`" not in text] == []
+    wanted = [f"`{word}`" for s in CATALOGUE for word in (flag(s.name), *s.choices)]
+    assert [word for word in (*wanted, *(s.title for s in CATALOGUE)) if word not in text] == []
+
+
+def test_the_manual_and_the_commands_have_the_same_flags(capsys):
+    for command in (*SUBCOMMANDS, "desktop"):
+        with suppress(SystemExit):
+            main([command, "--help"])
+
+    def flags(text):
+        return set(re.findall(r"(?<![\w-])--(?:no-)?([a-z][a-z-]*)", text))
+
+    own = flags(capsys.readouterr().out) | {"version"}
+    assert flags("\n".join(re.sub(r".*pip install.*", "", text) for text in TEXTS.values())) == own
