@@ -107,11 +107,9 @@ def trace_step(
 ) -> OneStep:
     """Dropout and noise are off, the row's weight is 1, and the rate is the one that was set."""
     step = _forwards(model, row, settings, obstacle)
-    return (
-        step
-        if step.obstacle
-        else _updated(step, _twice(step.before.values[0], step.wanted), memory)
-    )
+    if step.obstacle:
+        return step
+    return _updated(step, _twice(step.before.values[0], step.wanted), memory)
 
 
 def trace_batch(
@@ -136,7 +134,9 @@ def trace_batch(
         step = _updated(step, examples, memory)
         assert step.update is not None
         later = step.update.model
-        again = [_look(later, each.before.values[0], each.wanted, step.settings) for each in steps]
+        again = [
+            _trace_pass(later, each.before.values[0], each.wanted, step.settings) for each in steps
+        ]
         loss_again = _mean_gradient(later, examples, step.settings)[1]
     wanted, before = np.array([each.wanted for each in steps]), [each.before for each in steps]
     return replace(
@@ -192,10 +192,6 @@ def differences(settings: Settings, rows: int, *, weighted: bool, batch: int = 1
     return clauses
 
 
-def _layers(network: Network) -> range:
-    return range(1, len(network.layers))
-
-
 def _wanted(model: Model, row: Row, settings: Settings) -> Floats:
     if not row.has_target:
         return np.zeros(model.network.output.size)
@@ -215,7 +211,7 @@ def _forwards(model: Model, row: Row, settings: Settings, obstacle: str) -> OneS
     obstacle = obstacle or ("" if row.has_target else NO_TARGET)
     settings = replace(settings, loss=loss_for(settings, network, model.classes))
     wanted, features = _wanted(model, row, settings), model.encoder.encode(row.cells(model))[0]
-    before = _look(model, features, wanted, settings)
+    before = _trace_pass(model, features, wanted, settings)
     return OneStep(model, row, settings, wanted, before, obstacle=obstacle)
 
 
@@ -225,9 +221,10 @@ def _updated(step: OneStep, examples: Examples, memory: Memory | None) -> OneSte
         memory = Memory(settings.optimiser, np.zeros(network.length), np.zeros(network.length))
     rule = _rule(settings, examples.training)
     weights, later = _update(model, examples, rule, settings, memory)
-    rates = [0.0, *(settings.rate * rule.rate_factor(network, n) for n in _layers(network))]
+    layers = range(1, len(network.layers))
+    rates = [0.0, *(settings.rate * rule.rate_factor(network, layer) for layer in layers)]
     model = replace(model, weights=weights)
-    again = _look(model, step.before.values[0], step.wanted, settings)
+    again = _trace_pass(model, step.before.values[0], step.wanted, settings)
     return replace(step, update=Update(model, again, rates, memory, later))
 
 
@@ -263,7 +260,7 @@ def _mean_gradient(model: Model, examples: Examples, settings: Settings) -> tupl
     return engine.gradient(), float(losses[0])
 
 
-def _look(model: Model, features: Floats, wanted: Floats, settings: Settings) -> Pass:
+def _trace_pass(model: Model, features: Floats, wanted: Floats, settings: Settings) -> Pass:
     engine = _measuring(model, _twice(features, wanted), settings)
     read, still = engine.workspace.first_row, np.zeros((1, 2))
     engine.advance(still, 0.0, 1)

@@ -33,7 +33,7 @@ def random_step(seed, widest=5, **changes):
     random = np.random.default_rng(seed)
     inputs, outputs = random.integers(2, widest + 1, 2).tolist()
     loss = str(random.choice(["mse", "half-sse", "huber", "cross-entropy"]))
-    ends = ["softmax", "sigmoid"] + SMOOTH * (loss != "cross-entropy")
+    ends = ["softmax", "sigmoid", *([] if loss == "cross-entropy" else SMOOTH)]
     output = Layer(outputs, str(random.choice(ends + ["softmax"] * 2)))
     hidden = [
         Layer(int(random.integers(1, widest + 1)), str(random.choice(SMOOTH)))

@@ -11,7 +11,7 @@ import pytest
 from mlpgui.network.activations import ACTIVATIONS
 from mlpgui.network.edits import Unit
 from mlpgui.teaching.step.trace import trace_step
-from mlpgui.teaching.step.worksheet import notation as worksheet_math
+from mlpgui.teaching.step.worksheet import notation
 from mlpgui.teaching.step.worksheet.page import Detail
 from mlpgui.teaching.step.worksheet.stages import stages, web_page, worksheet_sections
 from mlpgui.training.settings.optimisers import OPTIMISERS
@@ -56,7 +56,7 @@ def calculate(working):
 
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_every_line_of_working_gives_its_answer(optimiser, monkeypatch):
-    exact = worksheet_math.plain
+    exact = notation.plain
     for module in ("notation", "forward"):
         monkeypatch.setattr(
             f"mlpgui.teaching.step.worksheet.{module}.plain", lambda v, _digits=0: exact(v, 15)
@@ -76,8 +76,8 @@ def test_every_line_of_working_gives_its_answer(optimiser, monkeypatch):
 
 
 def test_close_numbers_keep_the_digits_that_tell_them_apart():
-    assert calculate(worksheet_math.less(1, 0.99999848)) == pytest.approx(1.52e-6, rel=1e-3)
-    assert calculate(worksheet_math.less(2019, 2018.4567)) == pytest.approx(0.5433, rel=1e-3)
+    assert calculate(notation.less(1, 0.99999848)) == pytest.approx(1.52e-6, rel=1e-3)
+    assert calculate(notation.less(2019, 2018.4567)) == pytest.approx(0.5433, rel=1e-3)
 
 
 def test_a_wide_layer_is_cut_short_and_says_so():

@@ -9,7 +9,8 @@ from mlpgui.data.encoding.encoder import Feature, Input
 from mlpgui.data.encoding.targets import NumberTarget
 from mlpgui.data.table import Floats
 from mlpgui.network.activations import ACTIVATIONS
-from mlpgui.network.edits import Part
+from mlpgui.network.edits import Part, Unit
+from mlpgui.network.model import Model
 from mlpgui.teaching.step.rows import cell_text
 from mlpgui.teaching.step.trace import OneStep, Pass
 from mlpgui.teaching.step.worksheet.notation import (
@@ -28,6 +29,7 @@ from mlpgui.teaching.step.worksheet.page import (
     Detail,
     Fan,
     Page,
+    Sum,
     largest,
     lit,
     name_of,
@@ -97,11 +99,7 @@ def sums_page(step: OneStep, layer: int, detail: Detail) -> Page:
     lines, cut = [], False
     weights: dict[Part, float] = {}
     for unit in units:
-        total = weighted_sum(
-            Fan.of(model.network, unit), model.weights, before.values, detail.terms
-        )
-        bias = model.network.biases(model.weights, layer)[unit.number]
-        working = " + ".join([*total.terms, factor(bias)])
+        working, total = _worked_sum(model, unit, before, detail)
         sum_ = Equation("<i>z</i>", working, before.sums[layer][unit.number])
         lines.append(Line(name_of(model, unit), [sum_]))
         weights, cut = weights | total.weights, cut or total.cut
@@ -194,9 +192,7 @@ def again_page(step: OneStep, last: int, detail: Detail) -> Page:
         units = few.units_of(network, layer)[: detail.units]
         kind = network.layers[layer].activation
         for unit in units:
-            total = weighted_sum(Fan.of(network, unit), model.weights, again.values, detail.terms)
-            bias = network.biases(model.weights, layer)[unit.number]
-            working = " + ".join([*total.terms, factor(bias)])
+            working, total = _worked_sum(model, unit, again, detail)
             if kind == "softmax":
                 working = f"exp({working}) / {figure(np.exp(again.sums[layer]).sum())}"
             elif kind != "identity":
@@ -224,11 +220,18 @@ def again_page(step: OneStep, last: int, detail: Detail) -> Page:
     )
 
 
+def _worked_sum(model: Model, unit: Unit, numbers: Pass, detail: Detail) -> tuple[str, Sum]:
+    total = weighted_sum(Fan.of(model.network, unit), model.weights, numbers.values, detail.terms)
+    bias = model.network.biases(model.weights, unit.layer)[unit.number]
+    return " + ".join([*total.terms, factor(bias)]), total
+
+
 def _answer(step: OneStep, outputs: Floats) -> str:
     model, text = step.model, vector(outputs.tolist())
     decoded = model.target.decode(outputs[None])[0]
     if model.classes:
-        return f"{text}, which stands for “{short_name(model.classes[int(model.decide(decoded.ravel()))])}”"
+        label = model.classes[int(model.decide(decoded.ravel()))]
+        return f"{text}, which stands for “{short_name(label)}”"
     unscaled = vector(decoded.tolist())
     return text if unscaled == text else f"{text}, which is {unscaled} in the target's own units"
 

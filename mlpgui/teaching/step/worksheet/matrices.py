@@ -138,10 +138,8 @@ class _Writer:
             pull = PULLS[self.step.settings.loss].replace(
                 "t_j − y_j", f"{self.name('t')} − {self.name('y')}"
             )
-            formulas, text = (
-                [f"{left} = {pull} ⊙ {slopes}"],
-                f"{page.text} ⊙ multiplies entry by entry.",
-            )
+            formulas = [f"{left} = {pull} ⊙ {slopes}"]
+            text = f"{page.text} ⊙ multiplies entry by entry."
         equation = MatrixEquation(left, terms, self.of("errors", layer))
         return replace(page, text=text, formulas=formulas, matrices=[equation])
 

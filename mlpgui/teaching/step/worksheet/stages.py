@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpgui.data.encoding.encoder import Input
 from mlpgui.data.encoding.targets import NumberTarget
 from mlpgui.network.edits import Unit
 from mlpgui.network.model import Model
@@ -102,7 +103,7 @@ def worksheet_sections(
             + stage.page(step, detail).html(PRINT, answers=answers)
             for number, stage in enumerate(stages(step), 1)
         ),
-        *images[1 : 1 + answers],
+        *(images[1:] if answers else ()),
     ]
 
 
@@ -125,17 +126,16 @@ def _heading(text: str, points: int) -> str:
 
 
 def _given_row(model: Model, row: Row, detail: Detail) -> str:
-    sources = [
-        *model.encoder.inputs[: max(detail.units, 8)],
-        *target_columns(model)[: detail.units],
-    ]
-    values = [*row.inputs[: max(detail.units, 8)], *row.targets[: detail.units]]
-    cells = [
-        f"{short_name(source.name)} = {short_name(cell_text(source, value))}"
-        for source, value in zip(sources, values, strict=True)
-    ]
-    targets = len(row.targets[: detail.units])
-    return f"Inputs: {', '.join(cells[:-targets])}. Target: {', '.join(cells[-targets:])}."
+    def stated(sources: Sequence[Input], values: Sequence[float]) -> str:
+        return ", ".join(
+            f"{short_name(source.name)} = {short_name(cell_text(source, value))}"
+            for source, value in zip(sources, values, strict=False)
+        )
+
+    inputs = stated(model.encoder.inputs, row.inputs[: max(detail.units, 8)])
+    return (
+        f"Inputs: {inputs}. Target: {stated(target_columns(model), row.targets[: detail.units])}."
+    )
 
 
 def _given_rows(step: OneStep, detail: Detail) -> str:
