@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from mlpgui.errors import UserError
@@ -12,7 +13,7 @@ from mlpgui.evaluation.measures import Measure, measures_for
 from mlpgui.experiment.comparing.sweep_table import best_run, sweeps_of
 from mlpgui.experiment.naming import sweep_name
 from mlpgui.experiment.run import Run
-from mlpgui.export.report import KINDS, Block
+from mlpgui.export.report import KINDS, Block, Figure
 from mlpgui.export.report.sections import SECTIONS, Subject, compose
 from mlpgui.gui.kit.dialogs import choose_destination
 from mlpgui.gui.kit.text import without_shortcuts
@@ -23,6 +24,7 @@ from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.report.drawing import draw_figures
 from mlpgui.gui.views.report.writing import write_report
 
+TASK = "report", "Making the report"
 DETAILS = {
     "Data": "Data, and how it was read",
     "Network": "Network and diagram",
@@ -84,15 +86,20 @@ class ReportDialog(QDialog):
         ticked = {"Sweeps", *(key for key, box in self._sections.items() if box.isChecked())}
         project = bench.document.path.name if bench.document.path else f"{stem}.mlpgui"
         subject = Subject(self._run, self._others, sweeps, self._measure, project)
-
-        def draw_and_write(blocks: list[Block]) -> None:
-            write_in_background(
-                bench, path, partial(write_report, blocks, draw_figures(blocks), path)
-            )
-
         work = partial(compose, subject, ticked)
-        bench.tasks.start("report", "Making the report", work, draw_and_write)
+        bench.tasks.start(*TASK, work, partial(_draw_and_write, bench, path, {}))
         self.accept()
+
+
+def _draw_and_write(
+    bench: Workbench, path: Path, drawn: dict[Figure, list[QImage]], blocks: list[Block]
+) -> None:
+    """Only the window's thread may draw, so it gets a turn after each figure, and can cancel."""
+    if left := [block for block in blocks if isinstance(block, Figure) and block not in drawn]:
+        go_on = partial(_draw_and_write, bench, path, drawn | draw_figures(left[:1]))
+        bench.tasks.start(*TASK, lambda _: blocks, go_on)
+    else:
+        write_in_background(bench, path, partial(write_report, blocks, drawn, path))
 
 
 def _box(title: str, ticked: bool = True) -> QCheckBox:
