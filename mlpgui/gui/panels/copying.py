@@ -23,14 +23,15 @@ def copy_cells(bench: Workbench, table: RowTable, *, everything: bool = False) -
     )
     cells, mark = len(down) * len(across), QLocale().decimalPoint()
     if cells > MOST_CELLS:
-        words = "That is {:,} cells, and the clipboard takes up to {:,}. Select fewer."
-        bench.warn(words.format(cells, MOST_CELLS))
+        bench.warn(
+            f"That is {cells:,} cells, and the clipboard takes up to {MOST_CELLS:,}. Select fewer."
+        )
         return
     columns, listed = rows.columns[across.start : across.stop], rows.listed
     named = everything or len(down) == rows.rowCount() > 1
 
     def text(column: Column, row: int) -> str:
-        return column.text(row).replace(".", mark if column.kind == "numeric" else ".")
+        return column.text(row).replace(".", mark) if column.kind == "numeric" else column.text(row)
 
     def lines(progress: Progress) -> Iterable[list[str]]:
         if named:

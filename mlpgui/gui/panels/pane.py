@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from mlpgui.gui.state.workbench import Workbench
 
@@ -27,6 +27,13 @@ class Pane(QFrame):
         self._relays.append(relay := _Relay(self, refresh))
         for signal in signals:
             signal.connect(relay.notice)
+
+    def stack(self, *pages: QWidget) -> QStackedLayout:
+        """Fill the pane with one of these at a time, starting with the first."""
+        layout = QStackedLayout(self)
+        for page in pages:
+            layout.addWidget(page)
+        return layout
 
     def need(self, height: int) -> None:
         """Say how tall the pane must be to be read. It gets that when its tab is picked."""

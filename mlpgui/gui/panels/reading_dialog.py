@@ -138,10 +138,8 @@ class ReadingDialog(QDialog):
         form = Form()
         form.grid.setHorizontalSpacing(14)
         self._boxes = {name: self._add_box(form, name) for name in FIELDS[kind]}
-        self.missing, self.kept = (
-            QLineEdit(_joined(options.added)),
-            QLineEdit(_joined(options.kept)),
-        )
+        self.missing = QLineEdit(_joined(options.added))
+        self.kept = QLineEdit(_joined(options.kept))
         usual = "?" if kind == "arff" else f"An empty cell, {' '.join(USUAL_MISSING)}"
         explanation = (
             f"Further marks of a missing value, with spaces between. Put quotes around one that "

@@ -96,3 +96,16 @@ def test_costs_move_the_line_towards_the_dearer_mistake(app, page):
     app.choose("Details", "Calibration and gains")
     _, *points = app.find("Calibration", QWidget).numbers()
     assert max(abs(said - true) for _, said, true in points) < 0.2
+
+
+def test_the_gains_are_of_the_rare_class_even_where_it_is_listed_first(app, tmp_path):
+    sizes = np.random.default_rng(0).normal(size=200)
+    lines = [f"{size:.4f},{'fraud' if size > 1 else 'honest'}" for size in np.sort(sizes)[::-1]]
+    (tmp_path / "claims.csv").write_text("\n".join(["size,kind", *lines]))
+    app.open(tmp_path / "claims.csv")
+    app.type("Hidden layers", "0")
+    assert app.train().model.classes == ("fraud", "honest")
+    app.tab("results")
+    app.settle()
+    app.choose("Details", "Calibration and gains")
+    assert app.find("Gains", QWidget).legend_entries[0][0] == "fraud"

@@ -90,6 +90,16 @@ def test_steps_are_listed_changed_removed_and_undone(app, pane, path):
     assert path.read_text() == HEADER + "".join(LINES)
 
 
+def test_kept_rows_are_counted_on_the_left_and_a_nameless_formula_is_listed_once(app, pane):
+    app.click("+ Formula")
+    app.type("Formula", "2 * a")
+    keep(app, "a < 30")
+    assert pane.step_line.text() == "Add 2 * a  →  Keep rows where a < 30"
+    left = app.window.design
+    assert left.data_summary.text().startswith("30 of 40 rows,")
+    assert not left.notes.isVisible() and not pane.notes.isVisible()
+
+
 def test_a_sort_keeps_the_run_and_its_score(app, pane):
     run = app.train()
     pick(app, "Rows", "Sort by a, ascending")

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from mlpgui.evaluation.advice import Finding
 from mlpgui.gui.kit.text import without_shortcuts
@@ -30,17 +30,12 @@ class AdvicePane(Pane):
         super().__init__(bench)
         self._adviser = bench.adviser
         self.message, self._list = placeholder(""), scrolling(QWidget())
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self.message)
-        self._pages.addWidget(self._list)
+        self._pages = self.stack(self.message, self._list)
         self.follow(self._refresh, self._adviser.changed, self.document.changed)
 
     def _refresh(self) -> None:
-        advice, findings, snapshot = (
-            self._adviser.advice,
-            self._adviser.findings,
-            self.document.snapshot,
-        )
+        advice, findings = self._adviser.advice, self._adviser.findings
+        snapshot = self.document.snapshot
         self._pages.setCurrentIndex(int(bool(findings)))
         if self.document.run is None:
             words = "Press Start. If anything goes wrong with the run, it is explained here."

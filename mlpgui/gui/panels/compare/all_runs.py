@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QStackedLayout
-
 from mlpgui.errors import Progress
 from mlpgui.evaluation.measures import measures_for
 from mlpgui.experiment.comparing.run_table import RunTable, run_table
@@ -31,9 +29,8 @@ class AllRunsPage(ResultsPage):
         bar.setStretch(2, 1)
         layout = column(bar, self.listing, self.outcome, margin=12, spacing=8)
         layout.setStretch(1, 1)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(placeholder("Each run will be listed here, with what sets it apart."))
-        self._pages.addWidget(holding(layout))
+        empty = placeholder("Each run will be listed here, with what sets it apart.")
+        self._pages = self.stack(empty, holding(layout))
         self.follow(self._follow_screen, self.document.changed)
 
     def _work(self) -> Callable[[Progress], RunTable] | None:
@@ -64,14 +61,11 @@ class AllRunsPage(ResultsPage):
     def _highlight(self) -> None:
         if len(self.listing.chosen) < 2:
             self.listing.choose([self.document.run.id] if self.document.run else [])
-        self._say_outcome()
+        if self.table:
+            chosen = [self._entries[key] for key in self.listing.chosen]
+            self.outcome.setText(self.table.outcome(chosen))
 
     def _rows_chosen(self) -> None:
         if len(chosen := self.listing.chosen) == 1:
             self._bring_up(self._entries[chosen[0]].runs[0])
         self._highlight()
-
-    def _say_outcome(self) -> None:
-        if self.table:
-            chosen = [self._entries[key] for key in self.listing.chosen]
-            self.outcome.setText(self.table.outcome(chosen))

@@ -121,6 +121,6 @@ class SweepPage(ResultsPage):
             self._say_outcome(self.table)
 
     def _pick(self, cell: int) -> None:
-        for run in self.table.cells[cell].entry.runs[:1] if self.table else ():
-            self._bring_up(run)
+        if self.table and (runs := self.table.cells[cell].entry.runs):
+            self._bring_up(runs[0])
         self._draw()

@@ -69,16 +69,12 @@ class SweepForm(Pane):
 
     def _refresh(self) -> None:
         design, sweeping = self.document.design, self.bench.sweeper.sweep is not None
+        picked = [setting.value for setting, _ in self._axes]
         offered = {
             name: FACTORS[name].title + (" (learning curve)" if name == "train_share" else "")
             for name in (*FIRST, *FACTORS)
             if name not in LEFT_OUT
-        }
-        picked = [setting.value for setting, _ in self._axes]
-        offered = {
-            name: title
-            for name, title in offered.items()
-            if name in picked or FACTORS[name].applies_to(design.settings, design.problem)
+            and (name in picked or FACTORS[name].applies_to(design.settings, design.problem))
         }
         for (setting, values), options in zip(
             self._axes, (offered, {"": "nothing else"} | offered), strict=True

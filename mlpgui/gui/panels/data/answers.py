@@ -27,7 +27,7 @@ INSTANT_WORK, INSTANT_CELLS = 20_000_000, 50_000
 """Rows × weights, and rows × inputs. Past these, answers wait until training rests."""
 REST_MILLISECONDS, LETTERS = 200, 18
 
-Look = tuple[Column, Heading, Dress]
+DressedColumn = tuple[Column, Heading, Dress]
 
 
 class AnswersBeside(RowTable):
@@ -37,7 +37,7 @@ class AnswersBeside(RowTable):
     appeared = Signal()
 
     def __init__(self, bench: Workbench, beside: RowTable) -> None:
-        self._looks: list[Look] = []
+        self._looks: list[DressedColumn] = []
         header = ColumnHeader(lambda at: self._looks[at][1], tall=True)
         super().__init__("Answers beside the rows", header, narrowest=LETTERS)
         self._bench, self._beside = bench, beside
@@ -99,11 +99,8 @@ class AnswersBeside(RowTable):
         self._bench.tasks.drop(TASK)
         self._asked, self._answers = asked, None
         work, done = partial(row_answers, model, table, layers), partial(self._take, model)
-        sizes = model.network
-        if (
-            table.rows * sizes.length <= INSTANT_WORK
-            and table.rows * sizes.sizes[0] <= INSTANT_CELLS
-        ):
+        weights, inputs = model.network.length, model.network.sizes[0]
+        if table.rows * weights <= INSTANT_WORK and table.rows * inputs <= INSTANT_CELLS:
             done(work())
             return
         self._show(
@@ -187,14 +184,14 @@ class AnswersBeside(RowTable):
         self._answers, last = found, len(model.network.layers) - 1
         looks = _answer_looks(model, found)
         if (test := self._test) and (self._held_out or self._listing_test):
-            held = held_out_columns(model, test.predictions, len(found.errors))
-            looks = [*map(partial(_held_out_look, alone=len(held) == 1), held), *looks]
+            tested = held_out_columns(model, test.predictions, len(found.errors))
+            looks = [*map(partial(_held_out_look, alone=len(tested) == 1), tested), *looks]
         for layer, columns in sorted(found.units.items(), reverse=True):
             caption = {0: "Encoded input", last: "Raw output"}.get(layer, "Hidden unit")
             looks += [(c, Heading(c.name, caption), Dress(figures=".4f")) for c in columns]
         self._show(looks)
 
-    def _show(self, looks: list[Look]) -> None:
+    def _show(self, looks: list[DressedColumn]) -> None:
         resized, rows = len(looks) != len(self._looks), self._beside.rows
         self._looks = looks
         self.rows.dresses = dict(enumerate(dress for _, _, dress in looks))
@@ -217,7 +214,7 @@ class AnswersBeside(RowTable):
                 self.appeared.emit()
 
 
-def _answer_looks(model: Model, found: RowAnswers) -> list[Look]:
+def _answer_looks(model: Model, found: RowAnswers) -> list[DressedColumn]:
     known = np.abs(found.errors[~np.isnan(found.errors)])
     several = len(found.answers) > 1
     caption, meaning = "off the target", "The answer less the target."
@@ -252,7 +249,7 @@ def _answer_looks(model: Model, found: RowAnswers) -> list[Look]:
     return [error, *answers] if several else [*answers, error]
 
 
-def _held_out_look(each: Column, *, alone: bool) -> Look:
+def _held_out_look(each: Column, *, alone: bool) -> DressedColumn:
     title, caption = ("In the test", "Not trained on") if alone else (each.name, "In the test")
     meaning = "The score counts these answers, each from a network that had not learnt the row."
     dress = Dress(_classes(each), figures=".5g")

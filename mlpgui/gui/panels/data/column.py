@@ -41,6 +41,7 @@ class ColumnPanel(QWidget):
         self._listed: Integers | None = None
         self._plotted: object = None
         self._against = ""
+        self._names: dict[int, str] = {}
         self.at = 0
         self._several: tuple[str, ...] = ()
         form = Form()
@@ -147,7 +148,7 @@ class ColumnPanel(QWidget):
         ):
             options[EXTRA_TARGET] = "One more target"
         elif role == "target" and several:
-            role, options[EXTRA_TARGET] = (EXTRA_TARGET, f"One of {len(roles.targets)} targets")
+            role, options[EXTRA_TARGET] = EXTRA_TARGET, f"One of {len(roles.targets)} targets"
         if EXTRA_TARGET in options:
             options["target"], options["ignored"] = "The only target", options.pop("ignored")
         current: str | None = role if is_own or shown.name in data.table.names else "ignored"

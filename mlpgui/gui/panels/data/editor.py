@@ -182,7 +182,8 @@ class TableEditor(QWidget):
         """Before a target that stands last."""
         data, columns = self._bench.document.design.data, self._table.rows.columns
         raw = [column.name for column in columns if not isinstance(column, DerivedColumn)]
-        self._insert_column(len(raw) - bool(data and raw[-1] in data.roles.targets))
+        is_target = data is not None and raw[-1] in data.roles.targets
+        self._insert_column(len(raw) - 1 if is_target else len(raw))
 
     def _rename(self, at: int) -> None:
         header, field = self._table.header, self._name_field
@@ -239,7 +240,7 @@ class TableEditor(QWidget):
                 menu.addSeparator()
                 add("Insert a row above", lambda: self._insert_row(down.start))
                 add(
-                    "Remove {}".format(count(len(down), "row", "rows")),
+                    f"Remove {count(len(down), 'row', 'rows')}",
                     lambda: self._edit(
                         "Remove rows", lambda draft: draft.without_rows(down), corner
                     ),
@@ -251,7 +252,7 @@ class TableEditor(QWidget):
                 add("Rename the column", lambda: self._rename(across.start), across)
                 add("Insert a column to the left", lambda: self._insert_column(across.start))
                 add(
-                    "Remove {}".format(count(len(across), "column", "columns")),
+                    f"Remove {count(len(across), 'column', 'columns')}",
                     lambda: self._edit(
                         "Remove columns", lambda draft: draft.without_columns(across), corner
                     ),

@@ -1,20 +1,15 @@
-"""The Data tab's formula editor: it completes names, previews values and points at a mistake."""
+"""The Data tab's formula editor: it previews the values, and offers common formulas."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QColor, QInputMethodEvent, QKeyEvent, QTextCharFormat
-from PySide6.QtWidgets import QApplication, QCompleter, QLabel, QLineEdit, QToolButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QToolButton
 
-from mlpgui.data.formulas import FormulaError, parse, quoted
+from mlpgui.data.formulas import parse, quoted
 from mlpgui.data.formulas.columns import check_name, derived_columns, raw_names, usable_by
-from mlpgui.data.formulas.functions import FUNCTIONS
-from mlpgui.data.formulas.tokens import unfinished_name
 from mlpgui.data.table import Column
-from mlpgui.errors import UserError
 from mlpgui.experiment.data import Data
-from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import (
     STRETCH,
     button,
@@ -23,8 +18,9 @@ from mlpgui.gui.kit.widgets import (
     flat_button,
     label,
     row,
-    set_look,
 )
+from mlpgui.gui.panels.data.drawer import Drawer
+from mlpgui.gui.panels.data.formula_line import FormulaLine
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.network.answer_names import unused_name
 
@@ -32,93 +28,9 @@ PREVIEW_ROWS, SHOWN_VALUES, NARROWEST_BUTTON = 2000, 8, 30
 HELP = 'For example: a / b, log(a), a ^ 2, if(a > 0, a, 0), month(date), or sex == "male".'
 
 
-class FormulaLine(QLineEdit):
-    """Completes the name that ends at the cursor."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.words: dict[str, str] = {}
-        """What to write for each name."""
-        self._offered = QStringListModel(self)
-        self.completions = QCompleter(self._offered, self)
-        self.completions.setWidget(self)
-        self.completions.activated[str].connect(self._complete)  # type: ignore[index]
-        self.textEdited.connect(self._offer)
-
-    @property
-    def is_offering(self) -> bool:
-        popup = self.completions.popup()
-        return popup is not None and popup.isVisible()
-
-    def offer_names(self, columns: Iterable[str]) -> None:
-        names = {name: quoted(name) for name in columns}
-        self.words = names | {f"{name}(": f"{name}(" for name in FUNCTIONS}
-
-    def check(self, words: QLabel, usual: str, preview: Callable[[str], str]) -> bool:
-        """Say in `words` what `preview` makes of the text or refuses it for, or else the `usual`."""
-        text, said, mistake, ready = self.text(), usual, (0, 0), False
-        try:
-            if text.strip():
-                said, ready = preview(text), True
-        except UserError as error:
-            said = str(error)
-            mistake = (error.start, error.end) if isinstance(error, FormulaError) else mistake
-        words.setText(said)
-        set_look(words, "error" if text.strip() and not ready else "muted")
-        self._underline(*mistake)
-        return ready
-
-    def _underline(self, start: int, end: int) -> None:
-        """A line edit has no formats of its own, but takes those of an input method."""
-        wavy = QTextCharFormat()
-        wavy.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-        wavy.setUnderlineColor(theme.colours.error)
-        wavy.setForeground(QColor(theme.colours.error))
-        start, end = (_qt_length(self.text()[:place]) for place in (start, end))
-        kind = QInputMethodEvent.AttributeType.TextFormat
-        mark = QInputMethodEvent.Attribute(kind, start - self.cursorPosition(), end - start, wavy)
-        QApplication.sendEvent(self, QInputMethodEvent("", [mark] if end > start else []))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self.completions.popup()
-        takes = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
-        if popup and self.is_offering and takes:
-            popup.hide()
-            self._complete(popup.currentIndex().data())
-        elif self.is_offering and event.key() == Qt.Key.Key_Escape:
-            event.ignore()
-        else:
-            super().keyPressEvent(event)
-
-    def _before_cursor(self) -> str:
-        head = self.text().encode("utf-16-le")[: 2 * self.cursorPosition()]
-        return head.decode("utf-16-le", "ignore")
-
-    def _offer(self) -> None:
-        begun, popup = unfinished_name(self._before_cursor()), self.completions.popup()
-        wanted = begun.removeprefix("`").lower()
-        found = [word for name, word in self.words.items() if name.lower().startswith(wanted)]
-        if popup and begun and found and begun not in found:
-            self._offered.setStringList(found[:50])
-            self.completions.complete()
-            popup.setCurrentIndex(self.completions.completionModel().index(0, 0))
-        elif popup:
-            popup.hide()
-
-    def _complete(self, word: str) -> None:
-        length = _qt_length(unfinished_name(self._before_cursor()))
-        self.setSelection(self.cursorPosition() - length, length)
-        self.insert(word)
-
-
-def _qt_length(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
-
-
-class FormulaEditor(QWidget):
+class FormulaEditor(Drawer):
     """`shown` names a column that it has just made."""
 
-    closed = Signal()
     shown = Signal(str)
 
     def __init__(self, bench: Workbench) -> None:
@@ -131,14 +43,13 @@ class FormulaEditor(QWidget):
         self.formula.setPlaceholderText("formula")
         self.name.setMaximumWidth(self.fontMetrics().averageCharWidth() * 20)
         self.add = button("Add", "Compute it for every row.", self.submit, "primary")
-        close = flat_button("Close", "Go back to the column's details.", self.closed.emit)
         self.preview = label("", "muted", wrap=True)
         self._quick: dict[QToolButton, tuple[str, str]] = {}
         self._quick_row, self._quick_title = row(), label("One click:", "muted")
         self.setLayout(
             column(
                 label("A column by a formula", "strong"),
-                row(self.name, label("="), self.formula, self.add, close),
+                row(self.name, label("="), self.formula, self.add, self._close),
                 self.preview,
                 row(self._quick_title, self._quick_row, STRETCH),
                 STRETCH,
@@ -178,12 +89,6 @@ class FormulaEditor(QWidget):
         if self.add.isEnabled():
             name = self._name()
             self._define(name, self.formula.text().strip(), partial(self._finish, name))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.closed.emit()
-        else:
-            super().keyPressEvent(event)
 
     def _name(self) -> str:
         """A column that is given no name is called by its formula."""
@@ -227,9 +132,9 @@ class FormulaEditor(QWidget):
             check_name(data.whole, name)
             head = data.whole.take(data.table.row_numbers[:PREVIEW_ROWS] - 1)
             words = _preview(Column(name, "numeric", formula.values(head)))
-            told = [each for each in formula.columns if each in data.roles.targets]
-            if told and not data.choices.autoencoder:
-                words += f"\nIt reads the target “{told[0]}”, so it will be no input."
+            targets = [each for each in formula.columns if each in data.roles.targets]
+            if targets and not data.choices.autoencoder:
+                words += f"\nIt reads the target “{targets[0]}”, so it will be no input."
             return words
 
         self.add.setEnabled(self.formula.check(self.preview, HELP, preview))

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedWidget, QWidget
 
 from mlpgui.data.encoding.encoder import label_positions
 from mlpgui.data.reading.options import ReadOptions
 from mlpgui.data.roles.one_hot import target_columns, target_sources
 from mlpgui.data.roles.usefulness import reason_text
-from mlpgui.data.steps import Keep, Sort, kept_note
+from mlpgui.data.steps import Keep, Sort
 from mlpgui.data.summary import MOST_COLOURED_CLASSES
 from mlpgui.data.table import Column, Integers, Table
 from mlpgui.experiment.data import Data
@@ -33,12 +33,14 @@ from mlpgui.gui.kit.widgets import (
 )
 from mlpgui.gui.panels.data.answers import WORST, AnswersBeside
 from mlpgui.gui.panels.data.column import BOTH, ROLES, ColumnPanel
+from mlpgui.gui.panels.data.drawer import Drawer
 from mlpgui.gui.panels.data.editor import TableEditor
 from mlpgui.gui.panels.data.edits import read_again
 from mlpgui.gui.panels.data.formula import FormulaEditor
 from mlpgui.gui.panels.data.reloading import open_file, reload_or_find
 from mlpgui.gui.panels.data.steps import ConditionEditor, StepList, Steps
 from mlpgui.gui.panels.data.summaries import INSTANT_ROWS, KINDS, Summaries, extent, facts, gaps
+from mlpgui.gui.panels.design.pane import notes_to_list
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.panels.reading_dialog import ReadingDialog
 from mlpgui.gui.state.data_changes import READING
@@ -54,7 +56,7 @@ ANSWERS_SHARE = 0.55
 """The most of the width that the answers take unasked."""
 
 
-class Listing(NamedTuple):
+class ListedRows(NamedTuple):
     """Some rows of a table, which are listed for as long as the table `beside` is open."""
 
     table: Table
@@ -67,11 +69,12 @@ class DataPane(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._data: Data | None = None
-        self._listing: Listing | None = None
+        self._listing: ListedRows | None = None
         self._shown: Table | None = None
         self._sort: Sort | None = None
         self._sorted: tuple[Table, Sort, Integers] | None = None
         self._following = False
+        self._known: frozenset[str] = frozenset()
         self.summaries = Summaries(bench.tasks, self)
         self.table = RowTable("Table", ColumnHeader(self._heading, tall=True))
         self.table.setSelectionMode(RowTable.SelectionMode.ExtendedSelection)
@@ -100,10 +103,8 @@ class DataPane(Pane):
         edit = flat_button("Steps…", "List the steps, to change or remove one.", self._open_steps)
         self._step_strip = _strip(self.step_line, self.kept, edit)
         back = flat_button("Show all rows", "Go back to the whole table.", self._list_all)
-        self._listing_strip, top = (
-            _strip(self.listed, back),
-            _strip(self.reading, self.reload, self.change),
-        )
+        self._listing_strip = _strip(self.listed, back)
+        top = _strip(self.reading, self.reload, self.change)
         set_look(self._listing_strip, "notice")
         self._tables = QSplitter(childrenCollapsible=False, handleWidth=3)
         self._tables.addWidget(self.table)
@@ -127,9 +128,7 @@ class DataPane(Pane):
         page = column(top, self.notes, self._step_strip, self._listing_strip, splitter, spacing=0)
         page.setStretch(4, 1)
         self._empty = placeholder("")
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._empty)
-        self._pages.addWidget(holding(page))
+        self._pages = self.stack(self._empty, holding(page))
 
         self.table.selectionModel().selectionChanged.connect(self._take_selection)
         self.table.header.sectionClicked.connect(self._show_column)
@@ -165,7 +164,7 @@ class DataPane(Pane):
     def list_rows(self, table: Table, rows: Integers, what: str) -> None:
         """Show only these rows. `table` may be a test file."""
         if data := self.document.design.data:
-            self._listing = Listing(table, rows, what, data.table)
+            self._listing = ListedRows(table, rows, what, data.table)
             self._show(data)
 
     def _list_all(self) -> None:
@@ -189,9 +188,8 @@ class DataPane(Pane):
         elif design.data is not self._data or design.shown_sort != self._sort:
             self._show(design.data)
         if design.data:
-            counted = kept_note(design.data.table, design.data.whole)
-            notes = [note for note in design.notes if note != counted]
-            self.notes.show_notes(notes[:: -1 if design.data.roles.obstacle else 1])
+            notes = notes_to_list(design)
+            self.notes.show_notes(notes[::-1] if design.data.roles.obstacle else notes)
 
     def _show(self, data: Data) -> None:
         if self._listing and self._listing.beside is not data.table:
@@ -209,7 +207,7 @@ class DataPane(Pane):
         }
         self._known = frozenset(data.table.names)
         self._following = True
-        if earlier is None or earlier.name != table.name:
+        if is_new := earlier is None or earlier.name != table.name:
             self.table.rows.show(())
         self.table.rows.origins = table.origins
         self.table.rows.show(table.columns, listed)
@@ -227,12 +225,10 @@ class DataPane(Pane):
             describe(self.reload, "Reload", words)
         self.reading.setText(_origin(data))
         self.change.setVisible(data.path is not None)
-        if earlier is None or earlier.name != table.name:
-            self._lower.setCurrentWidget(self.details)
-        elif self._lower.currentWidget() is self.formula:
-            self.formula.refresh()
-        elif self._lower.currentWidget() is self.condition:
-            self.condition.refresh()
+        if is_new:
+            self._close_lower()
+        elif isinstance(drawer := self._lower.currentWidget(), Drawer):
+            drawer.refresh()
         self._listing_strip.setVisible(listing is not None)
         if listing:
             rows = count(len(listing.rows), "row", "rows")

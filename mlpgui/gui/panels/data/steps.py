@@ -5,8 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from mlpgui.data.formulas import parse, quoted
@@ -30,7 +29,8 @@ from mlpgui.gui.kit.widgets import (
     row,
     scrolling,
 )
-from mlpgui.gui.panels.data.formula import FormulaLine
+from mlpgui.gui.panels.data.drawer import Drawer
+from mlpgui.gui.panels.data.formula_line import FormulaLine
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.tables.rows import RowTable
 
@@ -38,7 +38,7 @@ COUNTED_ROWS = 20_000
 UNCHANGED = "The file is never changed."
 
 
-class Entry(NamedTuple):
+class ListedStep(NamedTuple):
     title: str
     remove: Callable[[], object]
     change: Callable[[], object] | None = None
@@ -55,19 +55,21 @@ class Steps(QObject):
         super().__init__(table)
         self._bench, self._table = bench, table
 
-    def entries(self, design: Design) -> list[Entry]:
+    def entries(self, design: Design) -> list[ListedStep]:
         if design.data is None:
             return []
         formulas = [
-            Entry(
-                f"Add {each.name} = {each.typed}",
+            ListedStep(
+                f"Add {each.name}"
+                if each.name == each.typed
+                else f"Add {each.name} = {each.typed}",
                 partial(self.remove_formula, each.name),
                 partial(self.formula_wanted.emit, each.name, each.typed),
             )
             for each in derived_columns(design.data.whole)
         ]
         steps = [
-            Entry(
+            ListedStep(
                 step.title,
                 partial(self.put, "Remove step", None, step),
                 partial(self.condition_wanted.emit, step) if isinstance(step, Keep) else None,
@@ -75,7 +77,11 @@ class Steps(QObject):
             for step in design.data.steps
         ]
         sort = design.shown_sort
-        return [*formulas, *steps, *([Entry(sort.title, partial(self.sort, None))] if sort else [])]
+        return [
+            *formulas,
+            *steps,
+            *([ListedStep(sort.title, partial(self.sort, None))] if sort else []),
+        ]
 
     def offer(self, menu: QMenu, name: str) -> None:
         """Add the actions on the selected rows, and on the column of this name."""
@@ -112,13 +118,11 @@ class Steps(QObject):
         """Add a step, put it in the place of an `old` one, or only remove that."""
 
         def make(data: Data) -> Data:
+            if step == old:
+                return data
             at = data.steps.index(old) if old and old in data.steps else len(data.steps)
             new = () if step is None or step in data.steps else (step,)
-            return (
-                data
-                if step == old
-                else data.with_steps((*data.steps[:at], *new, *data.steps[at + 1 :]))
-            )
+            return data.with_steps((*data.steps[:at], *new, *data.steps[at + 1 :]))
 
         self._edit(title, make, then)
 
@@ -133,7 +137,7 @@ class Steps(QObject):
         step = LeaveOut(np.sort(seen.table.row_numbers[rows] - 1))
 
         def make(data: Data) -> Data:
-            # A reload may have its turn first.
+            # A reload that is waiting may come first, and move the rows.
             return data.with_steps(data.steps + carried_over([step], seen.whole, data.whole))
 
         self._edit("Leave out rows", make)
@@ -154,26 +158,23 @@ class Steps(QObject):
             self._bench.data.edit(title, make, then)
 
 
-class StepList(QWidget):
-    closed = Signal()
-
+class StepList(Drawer):
     def __init__(self) -> None:
         super().__init__()
         self._area = scrolling(QWidget())
-        close = flat_button("Close", "Go back to the column's details.", self.closed.emit)
         words = Elided("muted")
         words.setText(f"{UNCHANGED} A sort changes no score.")
         self._area.setMinimumHeight(30)
         self.setLayout(
             column(
-                row(label("Steps", "strong"), words, STRETCH, close),
+                row(label("Steps", "strong"), words, STRETCH, self._close),
                 self._area,
                 margin=10,
                 spacing=4,
             )
         )
 
-    def show_entries(self, entries: list[Entry]) -> None:
+    def show_entries(self, entries: list[ListedStep]) -> None:
         lines = column(spacing=0)
         for number, entry in enumerate(entries, 1):
             title = Elided()
@@ -191,9 +192,7 @@ class StepList(QWidget):
         on_paper(self._area)
 
 
-class ConditionEditor(QWidget):
-    closed = Signal()
-
+class ConditionEditor(Drawer):
     def __init__(self, bench: Workbench, steps: Steps) -> None:
         super().__init__()
         self._bench, self._steps = bench, steps
@@ -203,11 +202,10 @@ class ConditionEditor(QWidget):
         describe(self.condition, "Condition", "Put an awkward name in `backticks`.")
         self.condition.setPlaceholderText("condition")
         self.keep = button("Keep", f"Use only these rows. {UNCHANGED}", self.submit, "primary")
-        close = flat_button("Close", "Go back to the column's details.", self.closed.emit)
         self.setLayout(
             column(
                 label("Keep rows where", "strong"),
-                row(self.condition, self.keep, close),
+                row(self.condition, self.keep, self._close),
                 self.preview,
                 STRETCH,
                 margin=10,
@@ -236,12 +234,6 @@ class ConditionEditor(QWidget):
         if self.keep.isEnabled():
             step = Keep(self.condition.text().strip())
             self._steps.put("Keep rows", step, self._old, self.closed.emit)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.closed.emit()
-        else:
-            super().keyPressEvent(event)
 
 
 def _preview(whole: Table, condition: str) -> str:

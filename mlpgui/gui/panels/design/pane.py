@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mlpgui.data.formulas.columns import raw_names
 from mlpgui.data.roles.likely_target import likelier_target
+from mlpgui.data.steps import kept_note
 from mlpgui.errors import UserError
+from mlpgui.experiment.design import Design
 from mlpgui.forecasting.series import is_series
 from mlpgui.gui.kit.fields import Field, Form, TypedField
 from mlpgui.gui.kit.text import count, tip, without_shortcuts
@@ -28,10 +30,17 @@ from mlpgui.gui.kit.widgets import (
 from mlpgui.gui.panels.design.setting_field import SettingField, settings_in_sight
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
+from mlpgui.notes import Note
 from mlpgui.training.settings import LIVE_SETTINGS, Preset
 from mlpgui.training.settings.catalogue import SETTINGS
 from mlpgui.training.settings.presets import PRESET_TITLES, switch_preset
 from mlpgui.training.weka.options import format_options, parse_options
+
+
+def notes_to_list(design: Design) -> list[Note]:
+    """The window counts the kept rows in places of its own."""
+    counted = design.data and kept_note(design.data.table, design.data.whole)
+    return [note for note in design.notes if note != counted]
 
 
 class DesignPane(Pane):
@@ -182,19 +191,12 @@ class DesignPane(Pane):
     def _refresh_data(self) -> None:
         design = self.document.design
         data, problem = design.data, design.problem
-        self.file_name.setText(
-            data.table.name
-            if data
-            else "A saved model"
-            if design.start_model
-            else "No file is open"
-        )
+        without_data = "A saved model" if design.start_model else "No file is open"
+        self.file_name.setText(data.table.name if data else without_data)
         self.forecast.setVisible(data is not None and is_series(data))
-        notes = self.document.design.notes
+        notes = notes_to_list(design)
         self.notes.setVisible(bool(notes))
-        self.notes.setText(
-            "1 note on the data…" if len(notes) == 1 else f"{len(notes)} notes on the data…"
-        )
+        self.notes.setText(f"{count(len(notes), 'note', 'notes')} on the data…")
         self.notes.setToolTip(tip("\n\n".join(note.in_window for note in notes[:6])))
         self._target.show(data is not None, (data and data.roles.obstacle) or "")
         # A formula pins the last column as the target, though the user has chosen nothing.
@@ -209,15 +211,12 @@ class DesignPane(Pane):
         self.likelier.setVisible(self._likelier is not None)
         self.likelier.setText(without_shortcuts(f"Predict {self._likelier} instead"))
         if data is None:
-            say(
-                self.data_summary,
-                "It can predict and be exported. Open a data file to train."
-                if design.start_model
-                else "",
-            )
+            words = "It can predict and be exported. Open a data file to train."
+            say(self.data_summary, words if design.start_model else "")
             return
+        rows = count(data.whole.rows, "row", "rows")
         facts = [
-            count(data.table.rows, "row", "rows"),
+            f"{data.table.rows:,} of {rows}" if data.steps else rows,
             count(len(data.roles.inputs), "input", "inputs"),
         ]
         if problem:

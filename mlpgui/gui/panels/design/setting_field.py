@@ -45,20 +45,12 @@ class SettingField:
 
     def refresh(self, design: Design, wanted: bool) -> None:
         """It is shown if it is `wanted` here, and applies or keeps the design from training."""
-        settings, resolved, obstacle = design.settings, design.resolved, design.obstacle
+        settings, obstacle = design.settings, design.obstacle
         problem = str(obstacle) if obstacle and obstacle.setting == self.setting.name else ""
         visible = wanted and (bool(problem) or self.setting.applies_to(settings, design.problem))
         value, control = getattr(settings, self.setting.name), self.field.control
         if isinstance(self.field, TypedField):
-            chosen = getattr(resolved, self.setting.name, None)
-            hint = (
-                "auto"
-                if chosen is None or value is not None
-                else "auto: {}".format(editable(float(f"{chosen:.3g}") if chosen < 1 else chosen))
-            )
-            if value is None and self.setting.name in BY_PILOT and design.has_pilot:
-                hint = "auto: by pilot"
-            self.field.line.setPlaceholderText(hint if self.setting.may_be_auto else "")
+            self.field.line.setPlaceholderText(self._auto_words(design))
             self.field.show_value("" if value is None else editable(value), visible, problem)
             return
         if isinstance(control, Choice):
@@ -66,6 +58,19 @@ class SettingField:
         elif isinstance(control, QCheckBox):
             control.setChecked(value)
         self.field.show(visible, problem)
+
+    def _auto_words(self, design: Design) -> str:
+        """What the field says while it is empty."""
+        name = self.setting.name
+        if not self.setting.may_be_auto:
+            return ""
+        if getattr(design.settings, name) is not None:
+            return "auto"
+        if name in BY_PILOT and design.has_pilot:
+            return "auto: by pilot"
+        if (chosen := getattr(design.resolved, name, None)) is None:
+            return "auto"
+        return f"auto: {editable(float(f'{chosen:.3g}') if chosen < 1 else chosen)}"
 
     def _set(self, value: Any) -> None:
         settings = replace(self._document.design.settings, **{self.setting.name: value})

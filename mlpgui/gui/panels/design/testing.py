@@ -27,7 +27,7 @@ MOST_TIMES = 500
 NUMBERS = (
     Setting(
         "folds",
-        "cv",
+        "Testing",
         "Folds",
         "How many parts the rows are cut into. Each is tested once.",
         kind=int,
@@ -36,7 +36,7 @@ NUMBERS = (
     ),
     Setting(
         "percent",
-        "split",
+        "Testing",
         "Train on %",
         "The share of the rows that the tested network learns from.",
         kind=float,
@@ -45,15 +45,15 @@ NUMBERS = (
     ),
     Setting(
         "seed",
-        "auto cv split",
+        "Testing",
         "Fold seed",
         "Picks the test rows. Runs with the same seed are tested on the same rows.",
         kind=int,
         high=2**31 - 1,
     ),
 )
-
-
+HOLDING_OUT = "auto", "cv", "split"
+MODES_OF = {"folds": ("cv",), "percent": ("split",), "seed": HOLDING_OUT}
 SWITCHES = {
     "together": (
         "Keep related rows together",
@@ -105,7 +105,7 @@ class TestingForm(Pane):
         self.mode.offer(MODES, test_plan.mode)
         for setting, field in self.numbers.items():
             field.show_value(
-                editable(getattr(test_plan, setting.name)), test_plan.mode in setting.group.split()
+                editable(getattr(test_plan, setting.name)), test_plan.mode in MODES_OF[setting.name]
             )
         self._file.show(test_plan.mode == "test")
         self.file_button.setText(
@@ -116,7 +116,7 @@ class TestingForm(Pane):
     def _refresh_structure(self) -> None:
         design = self.document.design
         plan, data, problem = design.test_plan, design.data, design.problem
-        holds_out = plan.mode in ("auto", "cv", "split")
+        holds_out = plan.mode in HOLDING_OUT
         self._time.show(holds_out and problem is not None)
         if data and problem:
             found = problem.structure.time if data.choices.time is None else None
@@ -139,8 +139,9 @@ class TestingForm(Pane):
                 plan.keep_tested,
             ),
         ):
-            self.switches[name][0].setChecked(on)
-            self.switches[name][1].show(shown)
+            box, field = self.switches[name]
+            box.setChecked(on)
+            field.show(shown)
 
     def _switch(self, name: str, on: bool) -> None:
         with self.bench.explaining():

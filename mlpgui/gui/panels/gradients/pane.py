@@ -1,7 +1,6 @@
 """The Gradients tab: the size of each layer's gradient over the run, on a log scale."""
 
 import numpy as np
-from PySide6.QtWidgets import QStackedLayout
 
 from mlpgui.data.table import Floats
 from mlpgui.errors import Progress
@@ -26,11 +25,10 @@ class GradientsPane(Pane):
             "Each layer's typical (RMS) gradient. A layer far below the others hardly learns."
         )
         caption.setContentsMargins(10, 6, 10, 0)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(
-            placeholder("Press Start, and the size of each layer's gradient will be drawn here.")
+        self._pages = self.stack(
+            placeholder("Press Start, and the size of each layer's gradient will be drawn here."),
+            holding(column(caption, self.plot, spacing=0)),
         )
-        self._pages.addWidget(holding(column(caption, self.plot, spacing=0)))
         self._run_id: int | None = None
         self.sizes: dict[int, Floats] = {}
         self.follow(self._refresh, self.document.weights_changed, theme.changed)

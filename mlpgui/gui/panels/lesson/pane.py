@@ -229,5 +229,5 @@ class LessonPane(Pane):
                 file.write(source.encode())
             words = f"Saved {path.name}. Change it in a text editor, then open it."
             if self.lesson and self.lesson.set_up.data.file:
-                words += " " + "Its data file must lie beside it."
+                words += " Its data file must lie beside it."
             self.bench.tell(words, Offer("Open it", partial(open_lesson, self.bench, path)))

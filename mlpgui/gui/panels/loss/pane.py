@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QStackedLayout
+from PySide6.QtWidgets import QCheckBox
 
 from mlpgui.experiment.naming import short_names
 from mlpgui.experiment.run import Run
@@ -55,11 +55,10 @@ class LossPane(Pane):
         bar = row(self.caption, STRETCH, self.rewinding, self.log)
         bar.setContentsMargins(10, 4, 10, 0)
         bar.addStrut(self.rewinding.sizeHint().height())
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(
-            placeholder("Press Start, and the loss of each epoch will be drawn here.")
+        self._pages = self.stack(
+            placeholder("Press Start, and the loss of each epoch will be drawn here."),
+            holding(column(bar, self.plot, spacing=0)),
         )
-        self._pages.addWidget(holding(column(bar, self.plot, spacing=0)))
         self.follow(
             self._refresh, self.document.weights_changed, self.document.runs_changed, theme.changed
         )
@@ -70,8 +69,8 @@ class LossPane(Pane):
         others = ticked_runs(document)
         self._pages.setCurrentIndex(int(run is not None or bool(others)))
         names = short_names([*others, *filter(None, [run])]) if others else {}
-        title, folds = names.get(run.id, "training") if run else "", self.bench.training.fold_curve
-        curves = loss_curves(snapshot, folds, title) if snapshot else []
+        title = names.get(run.id, "training") if run else ""
+        curves = loss_curves(snapshot, self.bench.training.fold_curve, title) if snapshot else []
         kinds = {loss_title(r.snapshot) for r in (run, *others) if r and r.snapshot}
         mixed = len(kinds) > 1
         self.plot.picture_title = kinds.pop() if len(kinds) == 1 else "loss"

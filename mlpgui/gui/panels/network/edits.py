@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from mlpgui.errors import UserError
 from mlpgui.gui.kit.text import editable, typed
 from mlpgui.gui.kit.widgets import describe
 from mlpgui.gui.state.workbench import Workbench
@@ -29,6 +28,8 @@ NEW_LAYER_UNITS = 4
 
 
 class NetworkEdits:
+    """A field for a weight opens over the `host`."""
+
     def __init__(self, bench: Workbench, host: QWidget) -> None:
         self._bench, self._document = bench, bench.document
         self.host = host
@@ -41,7 +42,7 @@ class NetworkEdits:
             return
         allowed = [connection for connection in connections if not refusal(network, connection)]
         if allowed:
-            self._edit("Connect", lambda draft: draft.connect(allowed))
+            self._edit("Connect", lambda editor: editor.connect(allowed))
             self.select(allowed)
         elif connections:
             self._bench.warn(refusal(network, connections[0]) or "")
@@ -49,23 +50,23 @@ class NetworkEdits:
             self._bench.warn("Select units of two layers to connect them.")
 
     def remove(self, parts: Sequence[Part]) -> None:
-        self._edit("Delete", lambda draft: draft.remove(parts), parts)
+        self._edit("Delete", lambda editor: editor.remove(parts), parts)
 
     def add_unit(self, layer: int) -> None:
-        self._edit("Add unit", lambda draft: draft.add_unit(layer), [Unit(layer, 0)])
+        self._edit("Add unit", lambda editor: editor.add_unit(layer), [Unit(layer, 0)])
 
     def add_layer(self, at: int) -> None:
         layer = Layer(
             NEW_LAYER_UNITS, usual_activation(self._document.design.settings, NEW_LAYER_UNITS)
         )
-        self._edit("Add layer", lambda draft: draft.add_layer(at, layer), [Unit(at, 0)])
+        self._edit("Add layer", lambda editor: editor.add_layer(at, layer), [Unit(at, 0)])
 
     def remove_layer(self, layer: int) -> None:
-        self._edit("Remove layer", lambda draft: draft.remove_layer(layer), [Unit(layer, 0)])
+        self._edit("Remove layer", lambda editor: editor.remove_layer(layer), [Unit(layer, 0)])
 
     def set_activation(self, layer: int, activation: str) -> None:
         self._edit(
-            "Activation", lambda draft: draft.set_activation(layer, activation), [Unit(layer, 0)]
+            "Activation", lambda editor: editor.set_activation(layer, activation), [Unit(layer, 0)]
         )
 
     def type_weight(self, parts: Sequence[Part], text: str) -> None:
@@ -76,7 +77,7 @@ class NetworkEdits:
         if not abs(value) <= LARGEST_TYPED_WEIGHT:
             self._bench.warn(f"“{text}” is not a weight. Type a number such as {editable(-0.5)}.")
             return
-        self._edit("Type weight", lambda draft: draft.set_weights(parts, value), parts, keep=True)
+        self._edit("Type weight", lambda editor: editor.set_weights(parts, value), parts, keep=True)
 
     def ask_weight(self, part: Part, position: QPointF) -> None:
         model = self._document.model
@@ -104,10 +105,8 @@ class NetworkEdits:
         """`needs` may be gone by now, when a menu or a field outlived an undo."""
         network = self._document.design.network
         if network and all(exists(network, part) for part in needs):
-            try:
+            with self._bench.explaining():
                 self._document.edit_network(name, change, keep=keep)
-            except UserError as error:
-                self._bench.report(error)
 
 
 class _FloatingField(QLineEdit):

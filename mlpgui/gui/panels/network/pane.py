@@ -1,6 +1,7 @@
 """The Network tab: the diagram to edit, lit by a row if one is chosen."""
 
-from PySide6.QtWidgets import QSpinBox, QStackedLayout
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QSpinBox
 
 from mlpgui.evaluation.explain.slices import Plane
 from mlpgui.gui.kit.theme import theme
@@ -24,6 +25,8 @@ from mlpgui.gui.views.diagram.scene import Overlay, Rows, UnitMaps
 from mlpgui.gui.views.diagram.unit_maps import MAP_CELLS, unit_maps, wants_maps
 from mlpgui.gui.views.diagram.view import ZOOM_STEP
 from mlpgui.network.model import Model
+
+TRUTH_TABLE_ROWS = 16
 
 
 def editing_diagram(bench: Workbench, pane: Pane) -> DiagramEditor:
@@ -92,11 +95,9 @@ class NetworkPane(Pane):
         )
         bar.setContentsMargins(10, 2, 6, 0)
         self._empty = placeholder("")
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._empty)
         body = column(bar, diagram, spacing=0)
         body.setStretch(1, 1)
-        self._pages.addWidget(holding(body))
+        self._pages = self.stack(self._empty, holding(body))
         self.follow(self._refresh_row, self.document.selected)
         self.follow(
             self._refresh,
@@ -109,14 +110,14 @@ class NetworkPane(Pane):
     def _refresh_row(self) -> None:
         data, chosen = self.document.design.data, self.document.row
         self._row_control.setVisible(data is not None)
-        self.row.blockSignals(True)
-        self.row.setRange(0, data.table.row_number(data.table.rows - 1) if data else 0)
-        self.row.setValue(data.table.row_number(chosen) if data and chosen is not None else 0)
-        self.row.blockSignals(False)
+        with QSignalBlocker(self.row):
+            self.row.setRange(0, data.table.row_number(data.table.rows - 1) if data else 0)
+            self.row.setValue(data.table.row_number(chosen) if data and chosen is not None else 0)
 
     def _choose_row(self, number: int) -> None:
         data, chosen = self.document.design.data, self.document.row
         found = data.table.row_numbered(number, chosen or 0) if data and number else None
+        # Below the first row that the steps keep comes none.
         self.document.select_row(None if found == chosen == 0 else found)
 
     def _refresh(self) -> None:
@@ -129,7 +130,7 @@ class NetworkPane(Pane):
             self.diagram.show_model(None)
             return
         # A truth table's few weights and biases say more as numbers.
-        maps = pictures_for(model) if data and data.table.rows > 16 else None
+        maps = pictures_for(model) if data and data.table.rows > TRUTH_TABLE_ROWS else None
         self.diagram.show_model(model, self._lighting(model), maps, rows_for(self.bench, model))
         self.all_units.setVisible(self.diagram.all_units or max(model.network.sizes) > DOZEN)
 

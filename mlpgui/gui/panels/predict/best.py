@@ -71,6 +71,7 @@ class BestPanel(QWidget):
         self.remark = label(HINT, "muted", wrap=True)
         self.remark.setAccessibleName("About the best inputs")
         goal = row(self.direction, self.aim, self.subject, STRETCH, self.familiar)
+        goal.setStretch(2, 3)
         self.setLayout(column(goal, row(label("Only where"), self.condition, find), self.remark))
         self._offer_aim()
 

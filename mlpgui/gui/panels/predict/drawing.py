@@ -2,17 +2,16 @@
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QStackedLayout
 
 from mlpgui.data.table import Table
 from mlpgui.evaluation.explain.pixels import PixelGrid
 from mlpgui.gui.kit.text import number
-from mlpgui.gui.kit.widgets import STRETCH, Elided, button, column, holding, label, row
+from mlpgui.gui.kit.widgets import STRETCH, button, column, holding, label, row
 from mlpgui.gui.panels.pane import Pane
-from mlpgui.gui.panels.predict.what_if import WhatIfPage
+from mlpgui.gui.panels.predict.what_if import MOST_STATED, WhatIfPage, chance_bars, prediction_label
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.pad import Pad
-from mlpgui.gui.views.plots.bars import Bar, Bars
+from mlpgui.gui.views.plots.bars import Bars
 
 MOST_BARS, FOLLOW_MILLISECONDS = 12, 30
 
@@ -25,9 +24,7 @@ class DrawingPage(Pane):
         self._form, self.pad = form, Pad()
         self._grid: PixelGrid | None = None
         self._examples = np.random.default_rng(0)
-        self.prediction, self.shares = Elided("strong"), Bars("Probabilities", 5, full=1.0)
-        self.prediction.setAccessibleName("Prediction")
-        self.prediction.setStyleSheet(f"font-size: {self.font().pointSizeF() * 1.7:.0f}pt")
+        self.prediction, self.shares = prediction_label(), Bars("Probabilities", 5, full=1.0)
         hint = label(
             "Draw here, as large as the table's pictures. The right button rubs out.",
             "muted",
@@ -45,9 +42,7 @@ class DrawingPage(Pane):
         body = row(drawing, column(self.prediction, self.shares, STRETCH), margin=12, spacing=20)
         body.setStretch(0, 1)
         body.setStretch(1, 1)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(holding(body))
-        self._pages.addWidget(form)
+        self._pages = self.stack(holding(body), form)
         self._soon = QTimer(self, singleShot=True, interval=FOLLOW_MILLISECONDS)
         self._soon.timeout.connect(self._answer)
         self.pad.drawn.connect(self._answer_soon)
@@ -97,13 +92,11 @@ class DrawingPage(Pane):
         ]
         answer, classes = np.nan_to_num(model.predict_cells(cells)[0]), model.classes
         if not classes:
-            self.prediction.setText(",  ".join(number(value, 5) for value in answer[:6]))
+            self.prediction.setText(",  ".join(number(value, 5) for value in answer[:MOST_STATED]))
         else:
             self.prediction.setText(
                 f"{model.target.names[0]}: {classes[int(model.decide(answer))]}"[:300]
             )
         shown = sorted(np.argsort(-answer)[: min(len(classes), MOST_BARS)].tolist())
         self.shares.setFixedHeight(self.shares.pitch * len(shown))
-        self.shares.show_bars(
-            [Bar(classes[at], answer[at], f"{answer[at]:.1%}", 0, at) for at in shown]
-        )
+        self.shares.show_bars(chance_bars(classes, answer, shown))

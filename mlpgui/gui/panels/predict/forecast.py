@@ -208,10 +208,8 @@ class ForecastPage(Pane):
     def _export(self) -> None:
         if (made := self.forecast) is None:
             return
-        stem, kinds = (
-            f"{Path(self.document.design.name).stem}-forecaster",
-            {f.suffix: f.title for f in FORMATS},
-        )
+        stem = f"{Path(self.document.design.name).stem}-forecaster"
+        kinds = {each.suffix: each.title for each in FORMATS}
         objection = partial(objection_to_export, sources=self.document.data_files)
         if path := choose_destination(
             self, "Export the forecaster", stem, kinds, objection=objection

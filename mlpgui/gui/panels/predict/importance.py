@@ -155,7 +155,7 @@ class ImportancePage(Pane):
         if answers and answers.can_score(model, design.data.table if design.data else None):
             words = "Measured on {} of {}."
             if not answers.is_held_out:
-                words += " " + "Most of them are training rows too, so this is optimistic."
+                words += " Most of them are training rows too, so this is optimistic."
             opened = on(answers.answered.table, answers.answered.table.name[:60], words)
             if answers.is_held_out:
                 sources["file"] = opened
@@ -214,20 +214,12 @@ class ImportancePage(Pane):
             self._wait("Some of these rows have numbers too large for the network to answer.")
             return
         self.ranking, score = ranking, ranking.score
-        self._scale = 1 if score.kind == "rmse" else 100
         rows = count(ranking.rows, "row", "rows")
-        usual = (
-            "Unshuffled, the accuracy is {}."
-            if score.kind == "accuracy"
-            else "Unshuffled, the error is {}."
-        )
-        spread = f"The thin lines show the spread over {ranking.shuffles} shuffles."
-        sentences = (
-            source.words(rows, ranking.fits),
-            usual.format(score.text()),
-            (spread if ranking.shuffles > 1 else ""),
-        )
-        self.words.setText(" ".join(sentences))
+        figure = "accuracy" if score.kind == "accuracy" else "error"
+        words = f"{source.words(rows, ranking.fits)} Unshuffled, the {figure} is {score.text()}."
+        if ranking.shuffles > 1:
+            words += f" The thin lines show the spread over {ranking.shuffles} shuffles."
+        self.words.setText(words)
         self.measure.setText(MEASURES[score.kind])
 
         def text(harm: float) -> str:
@@ -243,8 +235,9 @@ class ImportancePage(Pane):
 
     def _copy(self) -> None:
         if self.ranking:
+            scale = 1 if self.ranking.score.kind == "rmse" else 100
             lines = [
-                (each.name, editable(self._scale * each.harm), editable(self._scale * each.spread))
+                (each.name, editable(scale * each.harm), editable(scale * each.spread))
                 for each in self.ranking.inputs
             ]
             copy_lines([("Input", self.measure.text(), "Spread"), *lines])

@@ -143,10 +143,8 @@ class NumberCard(InputCard):
             self.field.setText(self._text(value))
             self.field.setCursorPosition(0)
         if not self._sliding:
-            low, high = self._ends = (
-                float(np.fmin(source.low, value)),
-                float(np.fmax(source.high, value)),
-            )
+            low, high = float(np.fmin(source.low, value)), float(np.fmax(source.high, value))
+            self._ends = low, high
             share = (value / 2 - low / 2) / (high / 2 - low / 2 or 1)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(STEPS * (0.5 if math.isnan(share) else share)))
@@ -192,10 +190,15 @@ class NumberCard(InputCard):
         elif value is None and finished:
             self.show_value(self._value)
         elif value is None:
-            is_date = self.source.kind == "date"
-            wanted = f"a number in {self._unit}" if self._unit else "a number"
-            wanted = "a time, as 18:30" if self.source.is_time else wanted
-            self._remark(f"Type {'a date, as 2024-12-31' if is_date else wanted}", is_fault=True)
+            self._remark(f"Type {self._wanted}", is_fault=True)
+
+    @property
+    def _wanted(self) -> str:
+        if self.source.kind == "date":
+            return "a date, as 2024-12-31"
+        if self.source.is_time:
+            return "a time, as 18:30"
+        return f"a number in {self._unit}" if self._unit else "a number"
 
     def _parse(self, text: str) -> float | None:
         if self.source.kind == "date":

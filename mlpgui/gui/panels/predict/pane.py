@@ -1,6 +1,4 @@
-"""The Predict tab: answers for other rows, a what-if form, and the inputs' importance."""
-
-from PySide6.QtWidgets import QStackedLayout
+"""The Predict tab: answers for other rows, a what-if form, the inputs' importance, and forecasts."""
 
 from mlpgui.data.table import Table
 from mlpgui.forecasting.series import is_series
@@ -31,14 +29,11 @@ class PredictPane(Pane):
         self.forecast = ForecastPage(bench)
         pages = self.rows, self.drawing, self.importance, self.forecast
         self._tabs = Pages([(*words, page) for words, page in zip(PAGES, pages, strict=True)])
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(
-            placeholder(
-                "Press Start, or open a model file. Then you can predict for other rows here, "
-                "try values of your own, and see which inputs matter."
-            )
+        empty = placeholder(
+            "Press Start, or open a model file. Then you can predict for other rows here, "
+            "try values of your own, and see which inputs matter."
         )
-        self._pages.addWidget(self._tabs)
+        self._pages = self.stack(empty, self._tabs)
         self._offered: tuple[bool | None, bool] = None, False
         self.rows.row_wanted.connect(self._try_row)
         bench.view_wanted.connect(self._show_view)

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QCheckBox, QPushButton, QStackedLayout
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from mlpgui.data.encoding.targets import ClassTarget
 from mlpgui.data.reading.options import ReadOptions
+from mlpgui.data.table import Integers
 from mlpgui.experiment.answers import read_for_model, read_pasted
 from mlpgui.gui.kit.dialogs import choose_file, data_filter
 from mlpgui.gui.kit.text import count
@@ -64,6 +65,7 @@ class RowsPage(Pane):
         self._answered_for: object = None
         self._tried_for: object = None
         self._options = ReadOptions()
+        self._marked: Integers = np.empty(0, int)
         self.title, self.score = Elided("strong"), label(wrap=True)
         self.score.setAccessibleName("Score on these rows")
         self.score.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -76,17 +78,18 @@ class RowsPage(Pane):
         describe(
             self.only_marked,
             "Only marked rows",
-            (
-                "List only the rows with a wrong class, an unseen label or a value far outside "
-                "the training range."
-            ),
+            "List only the rows with a wrong class, an unseen label or a value far outside "
+            "the training range.",
         )
         self.only_marked.clicked.connect(self._list_rows)
         self.copy = button(
             "Copy", "Copy the listed rows for a spreadsheet.", partial(self._copy, everything=True)
         )
         self.save = button(
-            "Save…", "Save every row with its prediction, as CSV.", self._save, "primary"
+            "Save…",
+            "Save every row with its prediction, as CSV or a workbook.",
+            self._save,
+            "primary",
         )
         top = row(self.title, self.change, *self._openers(""))
         top.setStretch(0, 1)
@@ -115,19 +118,9 @@ class RowsPage(Pane):
         page = column(heading, self.notes, self.table, rule(), bottom, spacing=0)
         page.setStretch(2, 1)
         self.invitation = placeholder("")
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(
-            holding(
-                column(
-                    STRETCH,
-                    self.invitation,
-                    row(STRETCH, *self._openers("primary"), STRETCH),
-                    STRETCH,
-                    STRETCH,
-                )
-            )
-        )
-        self._pages.addWidget(holding(page))
+        openers = row(STRETCH, *self._openers("primary"), STRETCH)
+        empty = column(STRETCH, self.invitation, openers, STRETCH, STRETCH)
+        self._pages = self.stack(holding(empty), holding(page))
         self._invite("")
         self.table.copy_wanted.connect(partial(self._copy, everything=False))
         self.table.paste_wanted.connect(self.paste)
@@ -210,11 +203,8 @@ class RowsPage(Pane):
         then: Callable[[], object],
         abandoned: Callable[[str], object],
     ) -> None:
-        model, data, weights = (
-            self.document.model_to_save,
-            self.document.design.data,
-            weights_on_screen(self.document),
-        )
+        model, data = self.document.model_to_save, self.document.design.data
+        weights = weights_on_screen(self.document)
         if model is None or weights is None:
             abandoned("Train the network first.")
             return
@@ -277,9 +267,8 @@ class RowsPage(Pane):
         self.table.take_answers(answers)
         self._offer_levels(answered.model)
         self._marked = np.flatnonzero(answers.marked)
-        self.only_marked.setText(
-            "Only the {} marked".format(count(len(self._marked), "row that is", "rows that are"))
-        )
+        marked = count(len(self._marked), "row that is", "rows that are")
+        self.only_marked.setText(f"Only the {marked} marked")
         self.only_marked.setVisible(len(self._marked) > 0)
         self._list_rows()
         self._pages.setCurrentIndex(1)

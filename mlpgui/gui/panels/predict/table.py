@@ -43,8 +43,8 @@ def _looks(answers: Answers) -> list[tuple[Heading, Dress]]:
         name, given = shown.name, own[at] if at < len(own) else None
         if given in novelties:
             novelty = novelties[given]
-            kind = "{:,} unseen" if novelty.source.kind == "nominal" else "{:,} far out"
-            caption = kind.format(novelty.count)
+            kind = "unseen" if novelty.source.kind == "nominal" else "far out"
+            caption = f"{novelty.count:,} {kind}"
             look = (
                 Heading(name, caption, "error", novelty.note.in_window),
                 Dress(marked=novelty.marked, reason=novelty.reason),
@@ -58,11 +58,8 @@ def _looks(answers: Answers) -> list[tuple[Heading, Dress]]:
         elif at >= len(own) + len(model.target.names) and not model.classes:
             look = Heading(name, "Interval", "accent"), Dress()
         elif not model.classes:
-            caption = (
-                f"{doubts:,} doubtful"
-                if (doubts := np.count_nonzero(answered.strange))
-                else "Answer"
-            )
+            doubts = np.count_nonzero(answered.strange)
+            caption = f"{doubts:,} doubtful" if doubts else "Answer"
             look = Heading(name, caption, "accent"), Dress(marked=answered.strange, reason=STRANGE)
         elif shown.has_labels:
             wrong = 0 if answers.wrong is None else np.count_nonzero(answers.wrong)

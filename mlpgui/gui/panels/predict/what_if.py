@@ -1,6 +1,6 @@
 """The what-if form: set each input, and watch the prediction and the response curves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -41,8 +41,12 @@ from mlpgui.gui.views.plots.bars import Bar, Bars
 from mlpgui.network.intervals import USUAL_PERCENT
 from mlpgui.network.model import Model
 
-PAGE, CARD_CHARACTERS, CARD_LINES, CLASS_LINES = 36, 38, 13, 4
+PAGE, CARD_CHARACTERS, CLASS_LINES = 36, 38, 4
+CARD_LINES = {"charts": 10, "why": 10, "best": 12}
+FEW_CARDS, ROOMY_LINES = 4, 15
 INSTANT_WEIGHTS, FOLLOW_MILLISECONDS = 20_000, 200
+MOST_STATED = 6
+"""Of more targets, only the one that is drawn has its answer written out."""
 EXCESS = 0.1
 """An answer is doubted from this share of the target's range beyond its end."""
 VIEWS = {
@@ -57,6 +61,17 @@ class Worked(NamedTuple):
     bounds: Floats | None
     responses: list[Response]
     contributions: Contributions | None
+
+
+def prediction_label() -> Elided:
+    words = Elided("strong")
+    words.setAccessibleName("Prediction")
+    words.setStyleSheet(f"font-size: {words.font().pointSizeF() * 1.7:.0f}pt")
+    return words
+
+
+def chance_bars(classes: Sequence[str], answer: Floats, shown: Iterable[int]) -> list[Bar]:
+    return [Bar(classes[at], answer[at], f"{answer[at]:.1%}", 0, at) for at in shown]
 
 
 def _typical_row(model: Model) -> Floats:
@@ -96,9 +111,7 @@ class WhatIfPage(Pane):
         self._built_cards: dict[int, InputCard] = {}
         """Those of other pages too, which keep their locks and limits."""
         self._across, self._is_behind = 0, False
-        self.subject, self.prediction = Elided("muted"), Elided("strong")
-        self.prediction.setAccessibleName("Prediction")
-        self.prediction.setStyleSheet(f"font-size: {self.font().pointSizeF() * 1.7:.0f}pt")
+        self.subject, self.prediction = Elided("muted"), prediction_label()
         self.shares = Bars("Probabilities", 5, full=1.0)
         self.interval = Elided()
         self.interval.setAccessibleName("Prediction interval")
@@ -243,17 +256,18 @@ class WhatIfPage(Pane):
         fitting = max(
             1, self.area.viewport().width() // (CARD_CHARACTERS * metrics.averageCharWidth())
         )
-        across = min(fitting, 2 if count <= 4 else count)
+        across = min(fitting, 2 if count <= FEW_CARDS else count)
         if not count or across == self._across:
             return
         self._across = across
+        is_roomy = count <= FEW_CARDS and self._view == "charts"
+        lines = ROOMY_LINES if is_roomy else CARD_LINES[self._view]
         for at in range(max(across, self._grid.columnCount())):
             self._grid.setColumnStretch(at, int(at < across))
         for at, card in enumerate(self.cards.values()):
             self._grid.removeWidget(card)
             self._grid.addWidget(card, *divmod(at, across))
-            lines = CARD_LINES + 2 if count <= 4 and self._view == "charts" else CARD_LINES - 3
-            card.setFixedHeight(metrics.height() * (lines + 2 if self._view == "best" else lines))
+            card.setFixedHeight(metrics.height() * lines)
             card.limits.setVisible(self._view == "best")
             card.show()
 
@@ -364,9 +378,8 @@ class WhatIfPage(Pane):
 
     def _show_answer(self, model: Model, answer: Floats) -> None:
         names, classes, drawn = model.target.names, model.classes, self._drawn_target(model)
-        self.subject.setText(
-            "Predicted {}".format(", ".join(names[:6]) if len(names) <= 6 else names[drawn])
-        )
+        stated = slice(None) if len(names) <= MOST_STATED else slice(drawn, drawn + 1)
+        self.subject.setText(f"Predicted {', '.join(names[stated])}")
         if not np.isfinite(answer).all():
             self.prediction.setText("No answer: a number is too large")
             self.shares.show_bars(())
@@ -374,12 +387,9 @@ class WhatIfPage(Pane):
             order = np.argsort(-answer, kind="stable").tolist()
             self.prediction.setText(classes[int(model.decide(answer))][:300])
             shown = order if len(classes) > CLASS_LINES else range(len(classes))
-            self.shares.show_bars(
-                [Bar(classes[at], answer[at], f"{answer[at]:.1%}", 0, at) for at in shown]
-            )
+            self.shares.show_bars(chance_bars(classes, answer, shown))
         else:
-            values = answer if len(names) <= 6 else answer[drawn : drawn + 1]
-            self.prediction.setText(",  ".join(number(value, 5) for value in values))
+            self.prediction.setText(",  ".join(number(value, 5) for value in answer[stated]))
 
     def _show_interval(self, model: Model, bounds: Floats | None) -> None:
         target = model.target
@@ -387,9 +397,8 @@ class WhatIfPage(Pane):
         if bounds is not None:
             drawn, names = self._drawn_target(model), model.target.names
             of = f" of {names[drawn]}" if len(names) > 1 else ""
-            words = "{:g}% interval{}: {} to {}".format(
-                USUAL_PERCENT, of, *map(number, bounds[:, drawn])
-            )
+            low, high = map(number, bounds[:, drawn])
+            words = f"{USUAL_PERCENT:g}% interval{of}: {low} to {high}"
         self.interval.setText(words)
         self.interval.setVisible(not model.classes or model.threshold is not None)
         set_look(self.interval, "muted" if bounds is None else "")

@@ -11,6 +11,7 @@ from mlpgui.data.table import Floats
 from mlpgui.errors import UserError
 from mlpgui.evaluation import decisions, metrics
 from mlpgui.evaluation.decisions import Decision, Rule
+from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.evaluation.predictions import Predictions
 from mlpgui.gui.kit.text import editable, typed
 from mlpgui.gui.kit.widgets import (
@@ -100,16 +101,15 @@ class ThresholdPage(Pane):
         if evaluation is None or len(classes := evaluation.predictions.classes) != 2:
             return
         self._tested = tested = evaluation.predictions
-        usual = Decision(decisions.sought_class(classes, tested.truth))
-        self._decision = decision = evaluation.decision or usual
+        self._decision = decision = _decision_of(evaluation)
         at = classes.index(decision.positive)
         threshold = 0.5 if evaluation.threshold is None else evaluation.threshold
         self._least = decision.of_second(threshold, classes)
         curve = metrics.class_curves(tested, at)
-        rates = (
+        alarms, recalls = (
             np.append(0, np.nan_to_num(rate)) for rate in (curve.false_positive_rate, curve.recall)
         )
-        self._curve = (at, classes[at], next(rates), next(rates))
+        self._curve = at, classes[at], alarms, recalls
         self._thresholds = decisions.midway(np.unique(np.nan_to_num(tested.answers[:, at]))[::-1])
         self.positive.offer({name: name[:100] for name in classes}, decision.positive)
         self.reset.setVisible(evaluation.decision is not None)
@@ -182,7 +182,7 @@ class ThresholdPage(Pane):
             self.document.edit("Threshold", decision=decision)
 
 
-class TrustPage(Pane):
+class CalibrationPage(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.calibration = DiagonalCurve("Calibration", "chance given", "true share", "perfect")
@@ -196,10 +196,15 @@ class TrustPage(Pane):
         evaluation = self.document.evaluation
         if evaluation is None or len(classes := evaluation.predictions.classes) != 2:
             return
-        at = classes.index(evaluation.decision.positive) if evaluation.decision else 1
+        at = classes.index(_decision_of(evaluation).positive)
         points = decisions.calibration(evaluation.predictions, at)
         self.calibration.show_curve((at, classes[at], *points), np.array(points))
         self.gains.show_curve((at, classes[at], *decisions.gains(evaluation.predictions, at)))
+
+
+def _decision_of(evaluation: Evaluation) -> Decision:
+    tested = evaluation.predictions
+    return evaluation.decision or Decision(decisions.sought_class(tested.classes, tested.truth))
 
 
 def _readable(share: float) -> float:

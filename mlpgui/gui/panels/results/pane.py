@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QPlainTextEdit, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPlainTextEdit, QStackedWidget, QWidget
 
 from mlpgui.data.table import Table
 from mlpgui.errors import Progress
@@ -18,7 +18,7 @@ from mlpgui.experiment.run import Run
 from mlpgui.export.answers import tested_rows
 from mlpgui.gui.kit.widgets import STRETCH, Choice, button, column, holding, label, placeholder, row
 from mlpgui.gui.panels.pane import Pane
-from mlpgui.gui.panels.results.decisions import ThresholdPage, TrustPage
+from mlpgui.gui.panels.results.decisions import CalibrationPage, ThresholdPage
 from mlpgui.gui.panels.results.mistakes import MistakesPage
 from mlpgui.gui.panels.saving import ask_and_save_answers
 from mlpgui.gui.state.workbench import Workbench
@@ -35,14 +35,14 @@ Direction = QBoxLayout.Direction
 PAGES = {
     "matrix": "Confusion matrix",
     "mistakes": "Mistakes",
-    "misses": "Plots",
+    "fit": "Plots",
     "figures": "Training and test",
     "folds": "Each fold",
     "classes": "Each class",
     "targets": "Each target",
     "curves": "ROC and precision",
     "threshold": "Threshold",
-    "trust": "Calibration and gains",
+    "calibration": "Calibration and gains",
     "pilot": "Pilot runs",
     "text": "Weka's text",
 }
@@ -83,7 +83,7 @@ class ResultsPane(Pane):
         self.headline = label(wrap=True)
         self.headline.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.view = Choice("Details", "Which details to show.", lambda _: self._turn_page(), 14)
-        self.target = Choice("Target", "The target to plot.", lambda _: self._plot_misses())
+        self.target = Choice("Target", "The target to plot.", lambda _: self._plot_fit())
         self.matrix, self.figures = HeatMap("Confusion matrix"), Listing("Figures")
         self.matrix.picked.connect(self._list_rows)
         self.roc, self.precision = ShareCurves.roc(), ShareCurves.precision()
@@ -97,15 +97,15 @@ class ResultsPane(Pane):
         self.pilot.setFrameShape(Pane.Shape.NoFrame)
         self.pilot.setAccessibleName("What the pilot runs found")
         self.mistakes, self._wanted = MistakesPage(bench), ""
-        bench.view_wanted.connect(lambda view: setattr(self, "_wanted", view))
+        bench.view_wanted.connect(self._want)
         self._details: dict[str, QWidget] = {
             "matrix": self.matrix,
             "mistakes": self.mistakes,
             "figures": self.figures,
             "curves": holding(row(self.roc, self.precision)),
-            "misses": holding(row(self.fit, self.residuals)),
+            "fit": holding(row(self.fit, self.residuals)),
             "threshold": ThresholdPage(bench),
-            "trust": TrustPage(bench),
+            "calibration": CalibrationPage(bench),
             "pilot": self.pilot,
             "text": self.text,
         }
@@ -124,11 +124,14 @@ class ResultsPane(Pane):
         self._body = row(details, self._controls, margin=MARGIN, spacing=10)
         self._body.setStretch(0, 1)
         self._empty = placeholder("")
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(self._empty)
-        self._pages.addWidget(holding(self._body))
+        self._pages = self.stack(self._empty, holding(self._body))
+        self._summary = self._whole_text = ""
         self._evaluation: Evaluation | None = None
         self.follow(self._refresh, self.document.scored)
+
+    def _want(self, page: str) -> None:
+        """It is turned to when the next score comes."""
+        self._wanted = page
 
     def _refresh(self) -> None:
         document = self.document
@@ -161,11 +164,11 @@ class ResultsPane(Pane):
         assert self._evaluation is not None
         predictions = self._evaluation.predictions
         self._tables, self._summary = details.tables, details.summary
-        own = {*details.tables, "text", *(("matrix", "curves") if details.heat else ("misses",))}
+        own = {*details.tables, "text", *(("matrix", "curves") if details.heat else ("fit",))}
         if self.mistakes.show_mistakes(predictions, self._tested_table()):
             own.add("mistakes")
-        if self.document.run and len(self._evaluation.predictions.classes) == 2:
-            own |= {"threshold", "trust"}
+        if self.document.run and len(predictions.classes) == 2:
+            own |= {"threshold", "calibration"}
         if found := results.pilot_text(self.document.snapshot) if self.document.snapshot else "":
             own.add("pilot")
         self.pilot.setPlainText(found)
@@ -180,7 +183,7 @@ class ResultsPane(Pane):
             self.matrix.show_heat(details.heat)
         for plot, curves in zip((self.roc, self.precision), details.curves, strict=True):
             plot.show_curves(curves)
-        self._plot_misses()
+        self._plot_fit()
         if self._pages.currentIndex() == 0:
             self._ask_for_room(classes=details.heat is not None)
         self._turn_page()
@@ -201,7 +204,7 @@ class ResultsPane(Pane):
         self._stack.setCurrentWidget(self.figures if columns else self._details[self.view.value])
         # These need the room, and the score is beside the tabs anyway.
         self.headline.setVisible(self.view.value not in ("threshold", "pilot"))
-        self.target.setVisible(self.view.value == "misses" and self.target.count() > 1)
+        self.target.setVisible(self.view.value == "fit" and self.target.count() > 1)
         self.text.setPlainText(self._whole_text if self.view.value == "text" else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -210,7 +213,7 @@ class ResultsPane(Pane):
         self._body.setDirection(Direction.BottomToTop if tall else Direction.LeftToRight)
         self._controls.setDirection(Direction.LeftToRight if tall else Direction.TopToBottom)
 
-    def _plot_misses(self) -> None:
+    def _plot_fit(self) -> None:
         if self._evaluation is None or (predictions := self._evaluation.predictions).classes:
             return
         for plot in (self.fit, self.residuals):
@@ -218,8 +221,9 @@ class ResultsPane(Pane):
 
     def _tested_table(self) -> Table | None:
         design = self.document.run.design if self.document.run else self.document.design
-        on_file = self._evaluation is not None and self._evaluation.mode == "test"
-        return design.test_plan.test if on_file else design.data.table if design.data else None
+        if self._evaluation and self._evaluation.mode == "test":
+            return design.test_plan.test
+        return design.data.table if design.data else None
 
     def _list_rows(self, actual: int, said: int) -> None:
         if self._evaluation is None or (table := self._tested_table()) is None:

@@ -92,8 +92,8 @@ class RunsPane(Pane):
         self._refresh()
 
     def _restore(self, runs: Sequence[Run]) -> None:
-        for run in runs[:1]:
-            self.document.restore_run(run)
+        if runs:
+            self.document.restore_run(runs[0])
 
     def _delete(self, chosen: Sequence[Run]) -> None:
         if not chosen:

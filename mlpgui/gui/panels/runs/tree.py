@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -109,13 +109,12 @@ class RunTree(QTreeWidget):
             self._measures[run.design.name].add(score_title(run))
         titles = set().union(*self._measures.values())
         self.headerItem().setText(SCORE, titles.pop() if len(titles) == 1 else "Score")
-        self.blockSignals(True)
         earlier = self.items_by_id
         self.items_by_id = {run.id: earlier.get(run.id) or RunItem(run) for run in runs}
-        for number, run in enumerate(runs, 1):
-            self._fill(self.items_by_id[run.id], run, number, run is shown, colours.get(run.id))
-        self._arrange()
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for number, run in enumerate(runs, 1):
+                self._fill(self.items_by_id[run.id], run, number, run is shown, colours.get(run.id))
+            self._arrange()
 
     def name_of(self, run: Run) -> str:
         return self._names[run.id]
@@ -124,11 +123,10 @@ class RunTree(QTreeWidget):
         item = self.items_by_id.get(run.id) if run else None
         if self.selectedItems() == ([item] if item else []):
             return
-        self.blockSignals(True)
-        self.clearSelection()
-        if item:
-            self.setCurrentItem(item)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clearSelection()
+            if item:
+                self.setCurrentItem(item)
 
     def runs_under(self, item: QTreeWidgetItem | None) -> list[Run]:
         if isinstance(item, RunItem):
@@ -178,11 +176,8 @@ class RunTree(QTreeWidget):
     def _fill(
         self, item: RunItem, run: Run, number: int, on_screen: bool, colour: QColor | None
     ) -> None:
-        item.run, name, score = (
-            run,
-            self._names[run.id],
-            score_text(run, named=len(self._measures[run.design.name]) > 1),
-        )
+        item.run, name = run, self._names[run.id]
+        score = score_text(run, named=len(self._measures[run.design.name]) > 1)
         state = number, name, score, run.overlaid, on_screen, colour, theme.colours
         if state == item.shown:
             return
@@ -198,9 +193,8 @@ class RunTree(QTreeWidget):
 
     def _sort_by(self, section: int) -> None:
         self._sorting = section, self._sorting == (section, False)
-        self.blockSignals(True)
-        self._arrange()
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self._arrange()
 
     def _arrange(self) -> None:
         paths = self._sorted_paths()
@@ -220,7 +214,8 @@ class RunTree(QTreeWidget):
         depth, bold = max((len(path) for path, _ in paths), default=0), self.font()
         # A table's heading needs no arrow, and the names need the room.
         self.setRootIsDecorated(any(isinstance(path[0], Sweep) for path in self._groups))
-        indents, metrics = INDENT * (depth + self.rootIsDecorated()), self.fontMetrics()
+        indents = INDENT * (depth + 1 if self.rootIsDecorated() else depth)
+        metrics = self.fontMetrics()
         self.header().resizeSection(
             NUMBER, indents + 32 + metrics.horizontalAdvance(f"{len(paths)}.")
         )
@@ -240,14 +235,12 @@ class RunTree(QTreeWidget):
             error = run.evaluation.score.error if run.evaluation else math.inf
             return ((latest[run.design.name], number), self._names[run.id].casefold(), error)[by]
 
-        return [
-            (
-                ((run.design.name,) if self._has_headings else ())
-                + ((run.place.sweep,) if run.place else ()),
-                run.id,
-            )
-            for _, run in sorted(enumerate(self._runs), key=key, reverse=reverse)
-        ]
+        def groups(run: Run) -> Groups:
+            table = (run.design.name,) if self._has_headings else ()
+            return (*table, run.place.sweep) if run.place else table
+
+        ordered = sorted(enumerate(self._runs), key=key, reverse=reverse)
+        return [(groups(run), run.id) for _, run in ordered]
 
     def _rebuild(self, paths: list[tuple[Groups, int]]) -> None:
         if self.state() == QAbstractItemView.State.EditingState:

@@ -47,11 +47,8 @@ class ConnectionInspector(Pane):
         ]
 
     def _refresh(self) -> None:
-        model, snapshot, selection = (
-            self.document.model,
-            self.document.snapshot,
-            self.document.selection,
-        )
+        model, snapshot = self.document.model, self.document.snapshot
+        selection = self.document.selection
         if model is None or not selection:
             return
         one = len(selection) == 1

@@ -47,10 +47,8 @@ class _Weights(QAbstractTableModel):
             )
             return
         self.beginResetModel()
-        self.model, self.parts = (
-            model,
-            [unit, *connections_into(model.network, unit)] if unit.layer else [],
-        )
+        self.model = model
+        self.parts = [unit, *connections_into(model.network, unit)] if unit.layer else []
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -96,17 +94,15 @@ class UnitInspector(Pane):
             lambda name: edits.set_activation(self._unit.layer, name),
         )
         self.warning = label("", "error", wrap=True)
-        self.spread_title, self.spread = (
-            label("Its outputs over the rows", "muted"),
-            Histogram("Its outputs over the rows"),
-        )
-        self.weights, self.table = (_Weights(edits), QTableView(showGrid=False, wordWrap=False))
+        self.spread_title = label("Its outputs over the rows", "muted")
+        self.spread = Histogram(self.spread_title.text())
+        self.weights, self.table = _Weights(edits), QTableView(showGrid=False, wordWrap=False)
         self.table.setAccessibleName("Weights into this unit")
         self.table.setTabKeyNavigation(False)
         self.table.setModel(self.weights)
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance("−0.00000") + 16)
+        self.table.setColumnWidth(1, self.fontMetrics().horizontalAdvance("−0.000e−00") + 16)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setMinimumSectionSize(12)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
@@ -239,8 +235,6 @@ def _health(values: Floats, activation: str) -> str:
     dead, saturated = idle_units(activation, values[:, None])
     if dead[0]:
         return "Dead: it outputs zero for every row, so it cannot learn."
-    return (
-        "Saturated: it is stuck on the flat of its curve, so it hardly learns."
-        if saturated[0]
-        else ""
-    )
+    if saturated[0]:
+        return "Saturated: it is stuck on the flat of its curve, so it hardly learns."
+    return ""

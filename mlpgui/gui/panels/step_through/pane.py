@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSpinBox,
     QSplitter,
-    QStackedLayout,
     QTextBrowser,
 )
 
@@ -24,11 +23,11 @@ from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import (
     STRETCH,
     Choice,
-    Elided,
     button,
     column,
     describe,
     holding,
+    label,
     placeholder,
     row,
 )
@@ -99,7 +98,7 @@ class StepThroughPane(Pane):
         self.rows = RowBar(self.document, lambda: self.notice(self._refresh))
         self.diagram, self.working = _Diagram(), _Working()
         self.diagram.picked.connect(self._pick)
-        self.remark = Elided("muted")
+        self.remark = label("", "muted", wrap=True)
         self.remark.setContentsMargins(12, 2, 12, 6)
         self.rows.setContentsMargins(10, 6, 10, 0)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
@@ -108,10 +107,9 @@ class StepThroughPane(Pane):
         self.curve.setFixedWidth(36 * self.fontMetrics().averageCharWidth())
         self.curve.setMinimumHeight(5 * self.fontMetrics().height())
         self.curve.setMaximumHeight(11 * self.fontMetrics().height())
-        beside = holding(above := column(self.curve, STRETCH, margin=10))
+        self._beside = beside = holding(above := column(self.curve, STRETCH, margin=10))
         above.setStretch(0, 99)
         beside.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
-        self._beside = beside
         page = row(self.working, beside, spacing=0)
         split.addWidget(holding(column(self._controls(), page, self.remark, spacing=0)))
         split.setSizes([280, 330])
@@ -119,10 +117,8 @@ class StepThroughPane(Pane):
         body.setStretch(1, 1)
         self._empty = placeholder("")
         self._pause = button("Pause", "Hold the run where it is.", self._hold)
-        self._pages = QStackedLayout(self)
         waiting = column(STRETCH, self._empty, row(STRETCH, self._pause, STRETCH), STRETCH)
-        self._pages.addWidget(holding(waiting))
-        self._pages.addWidget(holding(body))
+        self._pages = self.stack(holding(waiting), holding(body))
         for keys, by in (("PgDown", 1), ("PgUp", -1)):
             context = Qt.ShortcutContext.WidgetWithChildrenShortcut
             QShortcut(QKeySequence(keys), self, partial(self._turn, by), context=context)
@@ -142,7 +138,7 @@ class StepThroughPane(Pane):
         self.unit = QSpinBox()
         self.unit.setKeyboardTracking(False)
         self.unit.setSpecialValueText("All units")
-        self.unit.setPrefix("Unit" + " ")
+        self.unit.setPrefix("Unit ")
         describe(self.unit, "Unit", "Follow one unit alone. A click in the diagram does too.")
         self.unit.valueChanged.connect(self._choose_unit)
         self.apply = button(
@@ -259,9 +255,9 @@ class StepThroughPane(Pane):
         )
         if not clauses:
             return f"Training makes just this step when it comes to this {'batch' if step.batch else 'row'}."
-        return "Unlike this step, training {}.".format(
-            " and ".join(filter(None, (", ".join(clauses[:-1]), clauses[-1])))
-        )
+        *first, last = clauses
+        listed = f"{', '.join(first)} and {last}" if first else last
+        return f"Unlike this step, training {listed}."
 
     def _turn(self, by: int) -> None:
         self._go(self._place + by)
@@ -305,10 +301,9 @@ class StepThroughPane(Pane):
         self.back.setEnabled(self._place > 0)
         self.next.setEnabled(self._place < len(self._stages) - 1)
         self.unit.setVisible(not detail.matrices)
-        self.unit.blockSignals(True)
-        self.unit.setMaximum(model.network.sizes[stage.layer])
-        self.unit.setValue(alone.number + 1 if alone else 0)
-        self.unit.blockSignals(False)
+        with QSignalBlocker(self.unit):
+            self.unit.setMaximum(model.network.sizes[stage.layer])
+            self.unit.setValue(alone.number + 1 if alone else 0)
 
     def _show_curve(self, step: OneStep, stage: Stage, detail: Detail) -> int:
         """Beside the stages that use the activation or its slope. Returns the width that it takes."""
@@ -339,13 +334,13 @@ class StepThroughPane(Pane):
         self.document.edit("Apply step", start_model=update.model)
 
     def _save(self, *, answers: bool) -> None:
-        step = self.step
-        remark = self._remark(step) if step else ""
+        if (step := self.step) is None:
+            return
         title = "One step of backpropagation"
-        remark = f"Data: {self.document.design.name}, {self.rows.title}. " + remark
+        remark = f"Data: {self.document.design.name}, {self.rows.title}. {self._remark(step)}"
         kinds = {".pdf": "PDF document", ".html": "Web page"}
         stem = "worksheet-answers" if answers else "worksheet"
-        if step and (path := choose_destination(self, "Save worksheet", stem, kinds, [".htm"])):
+        if path := choose_destination(self, "Save worksheet", stem, kinds, [".htm"]):
             write = worksheet_writer(
                 path, step, title, remark, answers=answers, matrices=self.rows.form.value != "units"
             )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QLocale
+from PySide6.QtCore import QLocale, QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from mlpgui.data.table import Integers, Table, listing
@@ -138,13 +138,11 @@ class RowBar(QWidget):
         return self._row
 
     def _show_number(self, chosen: int, table: Table | None) -> None:
-        self.number.blockSignals(True)
-        self.number.setRange(
-            0 if self.typed else 1, table.row_number(table.rows - 1) if table else 1
-        )
-        self.number.setSpecialValueText("typed" if self.typed else "")
-        self.number.setValue(table.row_number(chosen) if table and not self.typed else 0)
-        self.number.blockSignals(False)
+        last = table.row_number(table.rows - 1) if table else 1
+        with QSignalBlocker(self.number):
+            self.number.setRange(0 if self.typed else 1, last)
+            self.number.setSpecialValueText("typed" if self.typed else "")
+            self.number.setValue(table.row_number(chosen) if table and not self.typed else 0)
 
     def _fill(self, model: Model, shown: Row) -> None:
         decimal, sources = QLocale().decimalPoint(), model.encoder.inputs
