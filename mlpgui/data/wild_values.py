@@ -1,11 +1,15 @@
-"""Finds the odd number that is far beyond all the others, and tells it from a long tail."""
+"""Finds the odd number that is far beyond all the others, and tells it from a long tail.
+
+Its row may be left out, so the test is strict. Scaling has a looser one, as it loses no row.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from mlpgui.data.table import Column, Floats, Integers, Table, listing, number_text
+from mlpgui.data.reading.notes import WildCells, wild_target
+from mlpgui.data.table import Column, Floats, Integers, Table
 from mlpgui.notes import Note
 
 TAIL = 20
@@ -14,8 +18,6 @@ LEAST_GAP, TAIL_GAPS = 10, 9
 """A wild value is this many times as far out as the rest, and more where the tail is heavy."""
 FEW, MOST_SHARE = 3, 0.002
 PROBE_ROWS, MOST_COLUMNS, MOST_NOTES = 2000, 500, 3
-HIGHEST_MARK, FEWEST_MARKED = -9, 3
-"""Nearer to zero, a negative number that columns share is as likely a code, as in ±1."""
 MEND = "If it is a slip, mend it in the file."
 
 
@@ -49,21 +51,10 @@ def _count_beyond_the_tail(logs: Floats, most: int) -> int:
     return 0
 
 
-def describe_wild(table: Table, column: Column, rows: Integers) -> str:
-    """Names the first of these cells, as the start of a sentence."""
+def describe_wild(table: Table, column: Column, rows: Integers) -> WildCells:
     others = np.delete(column.values, rows)
-    more = (
-        f" So are {len(rows) - 1:,} more."
-        if len(rows) > 2
-        else " So is 1 more."
-        if len(rows) > 1
-        else ""
-    )
-    return (
-        f"Row {table.row_number(rows[0]):,}, column “{column.name}”: "
-        f"{column.values[rows[0]]:.10g} is far beyond the other values, which run from "
-        f"{np.nanmin(others):.6g} to {np.nanmax(others):.6g}.{more}"
-    )
+    value, low, high = map(float, (column.values[rows[0]], np.nanmin(others), np.nanmax(others)))
+    return WildCells(table.row_number(rows[0]), column.name, value, low, high, len(rows))
 
 
 def without_wild(targets: Sequence[Column]) -> tuple[list[Column], tuple[int, ...]]:
@@ -82,30 +73,6 @@ def wild_notes(table: Table, inputs: Sequence[Column], targets: Sequence[Column]
     notes: list[Note] = []
     for column in (*targets, *inputs[:MOST_COLUMNS]):
         if len(notes) < MOST_NOTES and len(rows := wild_rows(column)):
-            fact = describe_wild(table, column, rows)
-            notes.append(_left_out(fact) if column in targets else Note(fact, MEND))
-    return notes + _mark_notes([*targets, *inputs[:MOST_COLUMNS]])
-
-
-def _left_out(fact: str) -> Note:
-    outcome = "Such a row is left out of training and scoring."
-    return Note(f"{fact} {outcome}", "If it is right, keep it.", "--keep-wild")
-
-
-def _mark_notes(columns: Sequence[Column]) -> list[Note]:
-    """A number such as -200, too common to be wild, that is the only negative in several columns."""
-    marked: dict[str, list[str]] = {}
-    for column in (column for column in columns if column.kind == "numeric"):
-        probe = column.values[:: 1 + len(column.values) // PROBE_ROWS]
-        below = probe[probe < 0]
-        if len(below) > 1 and below.min() == below.max() <= HIGHEST_MARK:
-            marked.setdefault(number_text(below[0]), []).append(column.name)
-    return [
-        Note(
-            f"{mark} is the only negative number in {listing(names, 3)}, and is taken as a value.",
-            "If it marks a gap, list it as missing.",
-            f"--missing={mark}",
-        )
-        for mark, names in marked.items()
-        if len(names) >= FEWEST_MARKED
-    ]
+            cells = describe_wild(table, column, rows)
+            notes.append(wild_target(cells) if column in targets else Note(str(cells), MEND))
+    return notes

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpgui.data.table import DAY, YEAR_DAYS, Column, Floats, Integers
+from mlpgui.data.table import DAY, HOUR, YEAR_DAYS, Column, Floats, Integers
 
 LEAST_FILLED = 0.5
 """Times that fill less of a grid than this are not regular, and each counts as one step."""
+UNITS = {HOUR: "hour", DAY: "day", 7 * DAY: "week"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,11 +88,7 @@ def _even(times: Floats, dated: bool) -> Calendar | None:
     if exact[-1] > len(times) / LEAST_FILLED or np.abs(exact - np.rint(exact)).max() > 0.3:
         return None
     periods = [days * DAY / gap for days in (1, 7, YEAR_DAYS)] if dated else []
-    unit = (
-        {3_600_000: "hour", DAY: "day", 7 * DAY: "week"}.get(round(gap), "step")
-        if dated
-        else "step"
-    )
+    unit = UNITS.get(round(gap), "step") if dated else "step"
     steps = np.rint(exact).astype(int)
     # Or steps of 0.1 would lead to 11.999999999999984.
     digits = max(0, 6 - int(np.log10(gap)))

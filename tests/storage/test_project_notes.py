@@ -6,7 +6,7 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from mlpgui.data.reading.notes import Cell
+from mlpgui.data.reading.notes import Cell, WildCells
 from mlpgui.data.reading.reader import read_text
 from mlpgui.errors import UserError
 from mlpgui.experiment.data import Data
@@ -21,6 +21,7 @@ SAMPLES = {
     str: "a {b}",
     int: 1234,
     Cell: Cell("line", 7, "x", "?"),
+    WildCells: WildCells(42, "y", 765432.0, 20.5, 41.0, 2),
     tuple[str, ...]: ("a", "b"),
     tuple[tuple[str, float], ...]: (("a", 0.5),),
 }

@@ -7,7 +7,7 @@ import numpy as np
 from mlpgui.data.encoding.encoder import Feature
 from mlpgui.data.encoding.scaling import without_wild
 from mlpgui.data.formulas import parse, quoted
-from mlpgui.data.table import DAY, YEAR_DAYS, Column, Floats, number_text
+from mlpgui.data.table import DAY, HOUR, YEAR_DAYS, Column, Floats, number_text
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 SHORTEST_YEAR = 330
@@ -24,7 +24,7 @@ def _cycles(moments: Floats, *, sampled: bool) -> tuple[str, ...]:
         "season": span >= SHORTEST_YEAR and len(np.unique(months)) > 2,
         # The weekday of a monthly or otherwise sparse date is an accident.
         "weekday": span >= 13 and (sampled or np.median(np.diff(days)) < 5),
-        "hour": span >= 1.9 and np.ptp(moments % DAY) > DAY / 24,
+        "hour": span >= 1.9 and np.ptp(moments % DAY) > HOUR,
     }
     return tuple(name for name, spanned in found.items() if spanned)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from mlpgui.data.formulas.formula import Program, Step
-from mlpgui.data.table import DAY
+from mlpgui.data.table import DAY, HOUR, MINUTE
 
 
 @dataclass(frozen=True)
@@ -146,8 +146,8 @@ FUNCTIONS = {
         Function("day(date)", lambda date: _calendar(date)[2]),
         Function("dayofyear(date)", _day_of_year),
         Function("weekday(date)", lambda date: (_milliseconds(date) // DAY + 3) % 7 + 1),
-        Function("hour(date)", lambda date: _milliseconds(date) // 3_600_000 % 24),
-        Function("minute(date)", lambda date: _milliseconds(date) // 60_000 % 60),
+        Function("hour(date)", lambda date: _milliseconds(date) // HOUR % 24),
+        Function("minute(date)", lambda date: _milliseconds(date) // MINUTE % 60),
     )
 }
 CONSTANTS = {"pi": math.pi, "e": math.e, "true": 1.0, "false": 0.0}

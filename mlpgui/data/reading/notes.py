@@ -1,4 +1,4 @@
-"""What a reader says of how it read a table."""
+"""What a reader says of how it read a table, and of the cells that it set aside."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -28,6 +28,25 @@ class Cell:
 
     def __str__(self) -> str:
         return f"{self.place}: “{self.text}”"
+
+
+@dataclass(frozen=True)
+class WildCells:
+    """The first of a column's `count` wild values. The others run from `low` to `high`."""
+
+    row: int
+    column: str
+    value: float
+    low: float
+    high: float
+    count: int
+
+    def __str__(self) -> str:
+        more = {1: "", 2: " So is 1 more."}.get(self.count, f" So are {self.count - 1:,} more.")
+        return (
+            f"Row {self.row:,}, column “{self.column}”: {self.value:.10g} is far beyond the other "
+            f"values, which run from {self.low:.6g} to {self.high:.6g}.{more}"
+        )
 
 
 @KINDS.add
@@ -122,6 +141,15 @@ def stray_sets_type(cell: Cell, read_as: Literal["labels", "text"]) -> Note:
     return Note(
         f"{is_not(cell, 'number')}, so the column is read as {read_as}.",
         "To read such cells as missing, set the column's type to numeric.",
+    )
+
+
+@KINDS.add
+def wild_target(cells: WildCells) -> Note:
+    return Note(
+        f"{cells} Such a row is left out of training and scoring.",
+        "If it is right, keep it.",
+        "--keep-wild",
     )
 
 

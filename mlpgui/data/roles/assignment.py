@@ -6,6 +6,7 @@ from itertools import count
 from typing import Literal
 
 from mlpgui.data.formulas.columns import target_relatives
+from mlpgui.data.gap_marks import likely_mark_notes
 from mlpgui.data.limits import MAX_CLASSES, MAX_LABELS
 from mlpgui.data.problem import Problem, Task
 from mlpgui.data.roles.choices import RoleChoices
@@ -22,7 +23,7 @@ from mlpgui.data.roles.usefulness import (
 )
 from mlpgui.data.structure import Structure
 from mlpgui.data.table import Column, Table, listing
-from mlpgui.data.wild_values import wild_notes, without_wild
+from mlpgui.data.wild_values import MOST_COLUMNS, wild_notes, without_wild
 from mlpgui.errors import UserError
 from mlpgui.notes import Note
 
@@ -72,22 +73,7 @@ def assign_roles(
         if name not in columns:
             table.column(name)
     chosen_out, chosen_in = set(choices.ignored), set(choices.used)
-    ignored: dict[str, Reason] = {}
-    for name, column in columns.items():
-        if name in chosen_out:
-            ignored[name] = "chosen"
-        elif column.role == "ignored":
-            ignored[name] = "declared"
-        elif len(column.labels) > MAX_LABELS:
-            ignored[name] = "past limit"
-        elif not table.rows or (as_declared and column.kind != "text"):
-            continue
-        elif reason := why_useless(column, table):
-            ignored[name] = reason
-    ignored |= set_aside(table, choices, find=not as_declared)
-    if not as_declared:
-        left = [c for c in table.columns if c.name not in ignored and c.name not in choices.targets]
-        ignored |= dict.fromkeys(day_twins(left), "day only")
+    ignored = _ignored_whatever_the_target(table, choices, as_declared)
     one_hot = () if as_declared or choices.autoencoder else _one_hot_classes(table, ignored)
     targets, why = choices.targets, None
     if choices.autoencoder:
@@ -134,11 +120,10 @@ def assign_roles(
     notes += [Note(why)] if why else []
     keeps_wild = choices.keep_wild or as_declared or bool(obstacle) or goal.task != "regression"
     notes += [] if as_declared and not structure.chosen else structure_notes(structure, inputs)
-    notes += wild_notes(
-        table,
-        [columns[n] for n in inputs if keeps_wild or n not in targets],
-        [] if keeps_wild else goal.targets,
-    )
+    guarded = [] if keeps_wild else goal.targets
+    others = [columns[name] for name in inputs if keeps_wild or name not in targets]
+    notes += wild_notes(table, others, guarded)
+    notes += likely_mark_notes([*guarded, *others[:MOST_COLUMNS]])
     notes += [Note(obstacle)] if obstacle else goal.notes()
     task = None if obstacle else goal.task
     return Roles(inputs, targets, ignored, task, tuple(notes), obstacle, structure, keeps_wild)
@@ -162,6 +147,29 @@ def make_problem(table: Table, roles: Roles) -> Problem:
         left_out,
         is_autoencoder=roles.inputs == roles.targets,
     )
+
+
+def _ignored_whatever_the_target(
+    table: Table, choices: RoleChoices, as_declared: bool
+) -> dict[str, Reason]:
+    ignored: dict[str, Reason] = {}
+    chosen_out = set(choices.ignored)
+    for column in table.columns:
+        if column.name in chosen_out:
+            ignored[column.name] = "chosen"
+        elif column.role == "ignored":
+            ignored[column.name] = "declared"
+        elif len(column.labels) > MAX_LABELS:
+            ignored[column.name] = "past limit"
+        elif not table.rows or (as_declared and column.kind != "text"):
+            continue
+        elif reason := why_useless(column, table):
+            ignored[column.name] = reason
+    ignored |= set_aside(table, choices, find=not as_declared)
+    if not as_declared:
+        left = [c for c in table.columns if c.name not in ignored and c.name not in choices.targets]
+        ignored |= dict.fromkeys(day_twins(left), "day only")
+    return ignored
 
 
 def _merged(table: Table, one_hot: tuple[str, ...]) -> Column:

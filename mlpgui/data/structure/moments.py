@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlpgui.data.table import Column, Floats
+from mlpgui.data.table import DAY, HOUR, Column, Floats
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 PARTS = {
@@ -37,11 +37,8 @@ def moment_of(columns: Sequence[Column]) -> tuple[Column, tuple[str, ...]] | Non
         # A year in no order is as likely that of a car's make, which orders nothing.
         return None
     months = np.nan_to_num(12 * (year - 1970) + month - 1).astype(int).astype("M8[M]")
-    values = (
-        months.astype("M8[ms]").astype(float)
-        + 3_600_000 * (24 * (day - 1) + hour)
-        + 0 * (year + month)
-    )
+    values = months.astype("M8[ms]").astype(float) + DAY * (day - 1) + HOUR * hour
+    values[np.isnan(year + month)] = np.nan
     return Column(next(iter(found)), "date", values), tuple(found)
 
 

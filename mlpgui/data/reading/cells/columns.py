@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from mlpgui.data.gap_marks import is_sure_mark
 from mlpgui.data.limits import MAX_LABELS
 from mlpgui.data.reading import notes
 from mlpgui.data.reading.cells.dates import has_open_order, read_date
@@ -28,7 +29,6 @@ _FEW_NUMBERS = 10
 _PROBE = 200
 # Among numbers these can only mean that a value is absent. Elsewhere they may be labels.
 NO_VALUE = re.compile(r"[-–—.*?]+|#[A-Z/0]+[!?]?|n[./]?a\.?|nan|null|missing|\\N", re.IGNORECASE)
-_NINES = re.compile(r"-9{2,}(?:\.9+)?|-999\.25|9{3,}(?:\.9+)?")
 _REGION = re.compile(r"EU|EMEA|APAC|LATAM")
 _DATE_NAME = re.compile(
     r"(?i:(?<!to.)(?<![a-z])(?:date|fecha)|datum|timestamp|yyyy|^(?:day|month)$)|[a-z]Date"
@@ -104,23 +104,18 @@ class ColumnReader:
         """Takes over `values`."""
         for number in self._marked_numbers:
             values[values == number] = np.nan
-        for sign, farthest in ((-1, np.fmin), (1, np.fmax)):
-            while len(values) and self._drop_mark(name, values, farthest.reduce(values), sign):
+        for farthest in (np.fmin, np.fmax):
+            while len(values) and self._drop_mark(name, values, farthest.reduce(values)):
                 pass
         return Column(name, "numeric", values)
 
-    def _drop_mark(self, name: str, values: Floats, end: float, sign: int) -> bool:
-        """Makes gaps of an extreme that is infinite, or all nines and far from the rest."""
-        if not sign * end >= 99:
-            return False
+    def _drop_mark(self, name: str, values: Floats, end: float) -> bool:
+        """Makes gaps of an extreme that is infinite, or surely marks a gap."""
         text = number_text(end)
         if not np.isinf(end):
-            if not _NINES.fullmatch(text) or text in self.options.kept:
-                return False
             # A second file may be too short to show what is far, so the first one's range counts.
             known = self.schema.ranges.get(name, ()) if self.schema else ()
-            others = np.append(values[np.isfinite(values) & (values != end)], known)
-            if len(others) < 2 or (sign * others).max() * (3 if sign < 0 else 5) > sign * end:
+            if text in self.options.kept or not is_sure_mark(end, values, known):
                 return False
             self.found_marks.add(text)
         rows = np.flatnonzero(values == end)

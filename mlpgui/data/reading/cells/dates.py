@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from functools import cache
 
 from mlpgui.data.reading.options import DateOrder
+from mlpgui.data.table import DAY, SECOND
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -65,7 +66,7 @@ def read_date(text: str, order: DateOrder) -> float | None:
             since = moment - (_EPOCH.replace(tzinfo=UTC) if moment.tzinfo else _EPOCH)
             return float(round(since.total_seconds() * 1000))
     if _SERIAL.fullmatch(text):
-        return round((float(text) - _SERIAL_OF_1970) * 86400) * 1000.0
+        return float(round((float(text) - _SERIAL_OF_1970) * (DAY / SECOND)) * SECOND)
     for form in (_COMPACT, *_patterns()):
         if found := form.fullmatch(text):
             fields = found.groupdict()

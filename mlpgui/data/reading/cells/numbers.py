@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from mlpgui.data.table import Floats
+from mlpgui.data.table import DAY, SECOND, Floats
 
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 OTHER_MARK = {".": ",", ",": "."}
@@ -64,7 +64,7 @@ def read_number(text: str, decimal: str) -> tuple[float, str] | None:
         value = hour * 3600 + int(minutes) * 60 + int(seconds or 0)
         # A lap time such as 1:23.4 is minutes and seconds.
         value = (value / 60 if fraction and not seconds else value) + float(fraction or 0)
-        whole = float(days or 0) * 86400 + (-value if minus else value)
+        whole = float(days or 0) * (DAY / SECOND) + (-value if minus else value)
         return whole, "::" if seconds or fraction or half else ":"
     found = _NUMBER.fullmatch(text)
     if not found:
@@ -153,4 +153,5 @@ def later_decimal(
         return other if votes[other] > votes[trained] else trained, None
     if {",": ".", ";": ","}.get(new_separator or "") != other:
         return trained, doubt if fits[other] > fits[trained] else None
-    return other if fits[other] + (other in doubt) > fits[trained] else trained, doubt
+    wins = fits[other] > fits[trained] or (fits[other] == fits[trained] and other in doubt)
+    return other if wins else trained, doubt
