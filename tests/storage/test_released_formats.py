@@ -1,16 +1,20 @@
 """Files that each release saved. `expected.json` holds what that release read back."""
 
 import json
+import zipfile
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
+from msgspec import inspect
 
 from mlpgui.experiment.answers import read_for_model
 from mlpgui.experiment.execution import Execution
 from mlpgui.export.formats import export
-from mlpgui.storage.model.file import load_model
+from mlpgui.storage.model.file import ModelFile, load_model
 from mlpgui.storage.project.file import load_project, save_project
+from mlpgui.storage.project.schema import VERSION, ProjectSchema
 from mlpgui.teaching.lessons.designs import first_design
 from mlpgui.teaching.lessons.lesson_file import parse_lesson, read_lesson
 from mlpgui.training.settings import Settings
@@ -77,6 +81,99 @@ def test_a_project_opens_whole(path, tmp_path):
         assert_answers(design.start_model, design.data, expected["answers"])
         for run, facts in zip(project.runs, expected["runs"], strict=True):
             assert_run(run, facts)
+
+
+def newest(suffix):
+    paths = sorted(HERE.glob(f"version_{VERSION}/*{suffix}"))
+    return [path for path in paths if path.stem != "expected"]
+
+
+def document_of(path):
+    """A project's arrays are given by their bytes, whichever members hold them."""
+    if path.suffix == ".json":
+        return json.loads(path.read_bytes())
+    with zipfile.ZipFile(path) as archive:
+
+        def filled(entry):
+            is_array = entry.keys() == {"file", "type", "shape"}
+            return entry | {"file": archive.read(entry["file"])} if is_array else entry
+
+        return json.loads(archive.read("project.json"), object_hook=filled, parse_constant=str)
+
+
+def values_in(document, place=""):
+    if not isinstance(document, dict | list):
+        return {(place, document)}
+    members = document.items() if isinstance(document, dict) else enumerate(document)
+    return {pair for key, member in members for pair in values_in(member, f"{place}/{key}")}
+
+
+def test_what_is_opened_and_saved_again_loses_no_value(tmp_path):
+    for path in newest(".json"):
+        export(load_model(path), copy := tmp_path / path.name)
+        assert not values_in(document_of(path)) - values_in(document_of(copy)), path.name
+    for path in newest(".mlpgui"):
+        (copy := tmp_path / path.name).write_bytes(path.read_bytes())
+        save_project(load_project(copy), copy)
+        assert not values_in(document_of(path)) - values_in(document_of(copy)), path.name
+
+
+def structs_in(declared):
+    if isinstance(declared, inspect.UnionType):
+        return [struct for member in declared.types for struct in structs_in(member)]
+    if isinstance(declared, inspect.CollectionType):
+        return structs_in(declared.item_type)
+    return [declared] if isinstance(declared, inspect.StructType) else []
+
+
+def field_name(struct, field):
+    """By the class that declares it."""
+    owners = (c for c in struct.cls.__mro__ if field.name in vars(c).get("__annotations__", ()))
+    return f"{next(owners).__name__}.{field.name}"
+
+
+def declared_fields(declared):
+    for struct in structs_in(declared):
+        for field in struct.fields:
+            yield field_name(struct, field)
+            yield from declared_fields(field.type)
+
+
+def fields_in_use(declared, value):
+    """Those with another value than their default or, if they have none, than an empty one."""
+    for struct in structs_in(declared):
+        for entry in value if isinstance(value, list) else [value]:
+            if entry is None or entry.get(struct.tag_field) != struct.tag:
+                continue
+            for field in (field for field in struct.fields if field.encode_name in entry):
+                found, usual = entry[field.encode_name], [None, False, "", [], {}]
+                if field.default is not msgspec.NODEFAULT:
+                    usual = [json.loads(msgspec.json.encode(field.default))]
+                elif isinstance(field.type, inspect.UnionType):
+                    usual = [None]
+                if found not in usual:
+                    yield field_name(struct, field)
+                yield from fields_in_use(field.type, found)
+
+
+def test_every_field_is_in_use_in_some_example():
+    declared, used = set(), set()
+    for suffix, schema in ((".json", ModelFile), (".mlpgui", ProjectSchema)):
+        kind = inspect.type_info(schema)
+        declared.update(declared_fields(kind))
+        used.update(*(fields_in_use(kind, document_of(path)) for path in newest(suffix)))
+    assert declared == used
+
+
+def test_what_pilot_runs_found_is_kept():
+    run = load_project(HERE / "version_2" / "pilot.mlpgui").shown
+    kinds = [note.kind for note in run.snapshot.findings]
+    assert kinds == ["emphasised", "jumps", "left_out", "little_noise"]
+    for model in (run.snapshot.model, load_model(HERE / "version_2" / "pilot.json")):
+        size, weight, *grades = model.encoder.features
+        assert weight.formula.text == "weight + 2.5 * (weight >= 5.03)"
+        assert size.limit != weight.limit
+        assert {unit.reads for unit in grades} == {"nothing"}
 
 
 @saved(".toml")
