@@ -7,8 +7,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mlpgui.data.encoding.dates import date_features
-from mlpgui.data.encoding.encoder import Encoder, Feature, Input, label_positions
-from mlpgui.data.encoding.scaling import SOFT_LIMIT, Scaling, centre_and_scale, without_wild
+from mlpgui.data.encoding.encoder import Encoder, Feature, Input
+from mlpgui.data.encoding.scaling import (
+    SOFT_LIMIT,
+    Scaling,
+    centre_and_scale,
+    mean_of,
+    without_wild,
+)
 from mlpgui.data.formulas import DerivedColumn
 from mlpgui.data.problem import Problem
 from mlpgui.data.table import DAY, MISSING_CODE, Column, Floats, Integers, Table
@@ -120,75 +126,82 @@ class _Fitter:
     read: frozenset[str]
 
     def input(self, seen: Column, planned: tuple[Feature, ...]) -> Input:
-        source = self._describe(seen, planned)
+        return self._labels(seen, planned) if seen.has_labels else self._numbers(seen, planned)
+
+    def _numbers(self, seen: Column, planned: tuple[Feature, ...]) -> Input:
+        known = self._sound(seen.values)
         if planned and planned[0].formula:
-            return replace(source, features=self._date(seen, planned))
-        cells = label_positions(seen, source.labels) if seen.has_labels else seen.values
-        alone = len(planned) == 1
-        fitted = (self._fit(unit, source.raw(unit, cells), alone) for unit in source.features)
-        return replace(source, features=tuple(fitted))
+            features = self._date(seen, planned)
+        else:
+            features = tuple(
+                self._flag(unit, unit.raw(seen.values))
+                if unit.reads == "gap"
+                else self._number(unit, known)
+                for unit in planned
+            )
+        known = known if len(known) else np.zeros(1)
+        units = known / DAY if seen.kind == "date" else known
+        return Input(
+            seen.name,
+            "date" if seen.kind == "date" else "numeric",
+            features,
+            low=float(known.min()),
+            high=float(known.max()),
+            typical=mean_of(known),
+            is_time=seen.is_time,
+            whole=np.array_equal(units, np.rint(units)),
+        )
 
     def _date(self, seen: Column, planned: tuple[Feature, ...]) -> tuple[Feature, ...]:
         """A cycle's units are small as they are, and read nothing unless these rows go round it."""
         trend, *others = date_features(seen, sampled=True)
         assert trend.formula is not None
         days = trend.formula.values(Table(seen.name, (seen,)))
-        fitted = [self._fit(replace(trend, name=planned[0].name), days, alone=False)]
+        fitted = [self._number(replace(trend, name=planned[0].name), self._sound(days))]
         for unit in planned[1:]:
             if unit.reads == "gap":
-                fitted.append(self._fit(unit, unit.raw(seen.values), alone=False))
+                fitted.append(self._flag(unit, unit.raw(seen.values)))
             else:
                 fitted.append(unit if unit in others else Feature(unit.name, "nothing"))
         return tuple(fitted)
 
-    def _sound(self, known: Floats) -> Floats:
+    def _labels(self, seen: Column, planned: tuple[Feature, ...]) -> Input:
+        counts = np.bincount(seen.values[~seen.missing], minlength=len(seen.labels))
+        kept = np.flatnonzero((counts > 0) | (self.coding != "one-hot" or seen.name in self.read))
+        labels = tuple(seen.labels[position] for position in kept)
+        commonest = int(counts[kept].argmax()) if len(kept) else MISSING_CODE
+        source = Input(seen.name, "nominal", (), labels, typical=commonest)
+        cells = source.cells(seen)
+
+        def fit(unit: Feature) -> Feature:
+            if unit.reads == "position":
+                return self._number(unit, self._sound(source.raw(unit, cells)))
+            if unit.label not in source.positions:
+                return Feature(unit.name, "nothing")
+            return self._flag(unit, source.raw(unit, cells), alone=len(planned) == 1)
+
+        return replace(source, features=tuple(map(fit, planned)))
+
+    def _sound(self, values: Floats) -> Floats:
+        """Those that a scale is fitted on."""
+        finite = np.isfinite(values)
+        known = values if finite.all() else values[finite]
         return without_wild(known) if self.robust else known
 
-    def _describe(self, column: Column, features: tuple[Feature, ...]) -> Input:
-        if not column.has_labels:
-            known = column.values[np.isfinite(column.values)]
-            known = self._sound(known) if len(known) else np.zeros(1)
-            units = known / DAY if column.kind == "date" else known
-            return Input(
-                column.name,
-                "date" if column.kind == "date" else "numeric",
-                features,
-                low=float(known.min()),
-                high=float(known.max()),
-                typical=centre_and_scale(known, "standard")[0],
-                is_time=column.is_time,
-                whole=np.array_equal(units, np.rint(units)),
-            )
-        counts = np.bincount(
-            column.values[column.values != MISSING_CODE], minlength=len(column.labels)
-        )
-        kept = np.flatnonzero((counts > 0) | (self.coding != "one-hot" or column.name in self.read))
-        labels = tuple(column.labels[position] for position in kept)
-        known_labels = {*labels, None}
-        features = tuple(
-            feature if feature.label in known_labels else Feature(feature.name, "nothing")
-            for feature in features
-        )
-        commonest = int(counts[kept].argmax()) if len(kept) else MISSING_CODE
-        return Input(column.name, "nominal", features, labels, typical=commonest)
+    def _number(self, unit: Feature, known: Floats) -> Feature:
+        limit = SOFT_LIMIT if self.scaling == "tempered" else None
+        return self._scaled(replace(unit, limit=limit), known, self.scaling)
 
-    def _fit(self, feature: Feature, raw: Floats, alone: bool) -> Feature:
-        scaling = self.scaling
-        if scaling == "none":
-            return feature
-        known = raw[~np.isnan(raw)]
-        if not len(known):
-            return Feature(feature.name, "nothing")
-        is_flag = feature.reads in ("label", "gap")
-        centre, scale = (
-            centre_and_scale(known, "range")
-            if is_flag
-            else centre_and_scale(self._sound(known), scaling)
-        )
-        if not scale and self.coding == "one-hot":
+    def _flag(self, unit: Feature, raw: Floats, *, alone: bool = False) -> Feature:
+        """It becomes ±1 if it is its column's only unit, or the scaling is by range."""
+        scaled = self._scaled(unit, raw[~np.isnan(raw)], "range")
+        return scaled if alone or self.scaling == "range" or scaled.reads == "nothing" else unit
+
+    def _scaled(self, unit: Feature, known: Floats, scaling: Scaling) -> Feature:
+        if self.scaling == "none":
+            return unit
+        centre, scale = centre_and_scale(known, scaling) if len(known) else (0.0, 0.0)
+        if not len(known) or (not scale and self.coding == "one-hot"):
             # Its weights stay random, so another value in a later row would only add noise.
-            return Feature(feature.name, "nothing")
-        if is_flag and scaling != "range" and not alone:
-            return feature
-        limit = SOFT_LIMIT if scaling == "tempered" and not is_flag else None
-        return replace(feature, centre=centre, scale=scale or 1.0, limit=limit)
+            return Feature(unit.name, "nothing")
+        return replace(unit, centre=centre, scale=scale or 1.0)

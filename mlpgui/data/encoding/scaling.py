@@ -25,7 +25,9 @@ def without_wild(values: Floats) -> Floats:
         return values
     # Halves, so that the distance between the largest floats is finite.
     spaced = np.sort(values[:: 1 + len(values) // MOST_FOR_MEDIAN])
-    distances = np.abs(values / 2 - spaced[len(spaced) // 2] / 2)
+    distances = values / 2
+    distances -= spaced[len(spaced) // 2] / 2
+    np.abs(distances, out=distances)
     # Most columns have no jump, which shows without sorting them.
     if np.count_nonzero(distances >= distances.max() / WILD_JUMP) > len(values) // 5:
         return values
@@ -44,10 +46,21 @@ def centre_and_scale(values: Floats, scaling: Scaling) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     if scaling == "range" or low == high:
         return high / 2 + low / 2, high / 2 - low / 2
-    # Squares of numbers near 1e300 or 1e-300 leave the range of a float. A power of two is exact.
-    exponent = int(np.frexp(max(abs(low), abs(high)))[1])
-    modest = np.ldexp(values, -exponent)
+    modest, exponent = _modest(values, low, high)
     return float(np.ldexp(modest.mean(), exponent)), float(np.ldexp(modest.std(), exponent))
+
+
+def mean_of(values: Floats) -> float:
+    """The centre of standard scaling, without the cost of its scale."""
+    low, high = float(values.min()), float(values.max())
+    modest, exponent = _modest(values, low, high)
+    return low if low == high else float(np.ldexp(modest.mean(), exponent))
+
+
+def _modest(values: Floats, low: float, high: float) -> tuple[Floats, int]:
+    """Squares of numbers near 1e300 or 1e-300 leave the range of a float. A power of two is exact."""
+    exponent = int(np.frexp(max(abs(low), abs(high)))[1])
+    return (values, 0) if abs(exponent) < 200 else (np.ldexp(values, -exponent), exponent)
 
 
 def soften(scaled: Floats, limit: float | Floats) -> Floats:
