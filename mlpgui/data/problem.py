@@ -9,6 +9,7 @@ import numpy as np
 from mlpgui.data.structure import Structure
 from mlpgui.data.structure.clusters import clusters_of
 from mlpgui.data.structure.copies import find_copies
+from mlpgui.data.structure.imputing import imputed
 from mlpgui.data.table import Column, Floats, Integers, Table
 
 Task = Literal["classification", "regression"]
@@ -56,7 +57,8 @@ class Problem:
     @cached_property
     def clusters(self) -> Integers | None:
         """A number for each row, shared by those that a test must not part."""
-        return clusters_of(self.structure.groups, self.copies)
+        groups = [imputed(group, self.inputs) for group in self.structure.groups]
+        return clusters_of(groups, self.copies)
 
     def scored(self, rows: Integers) -> Integers:
         """Those of `rows` that may count in a score."""

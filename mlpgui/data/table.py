@@ -18,7 +18,7 @@ Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 MISSING_CODE = -1
-SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
+MINUTE, HOUR, DAY = 60_000, 3_600_000, 86_400_000
 """In milliseconds, the unit of dates."""
 YEAR_DAYS = 365.2425
 

@@ -74,10 +74,27 @@ def test_an_individual_is_found_inside_the_rows_own_names(form, seed):
     frame["who"] = [form.format(who, at % 6) for at, who in enumerate(frame.who)]
     for choices in ({}, {"groups": ("who",)}):
         assert len(np.unique(problem_of(frame, **choices).clusters)) == 32
+    assert groups_of(frame.assign(who=frame.who.mask(frame.index == 5))) == ["who"]
     unrelated = noise(seed, len(frame), 6).assign(
         y=np.random.default_rng(seed).permutation(frame.y)
     )
     assert groups_of(pd.concat([frame.who.rename("id"), unrelated], axis=1)) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("write", ["P{:03}".format, int])
+def test_a_row_without_its_identifier_stays_with_its_group(write, seed):
+    frame = visits(seed).sample(frac=1, random_state=seed, ignore_index=True)
+    who, lost = frame.who.to_numpy(), np.random.default_rng(seed).random(600) < 0.2
+    frame = frame.assign(who=frame.who.map(write).mask(lost)).rename(columns={"who": "patient"})
+    # Columns that say nothing of the patient must not drown those that do.
+    frame = pd.concat([noise(seed + 9, 600, 8).add_prefix("other "), frame], axis=1)
+    splits = Splitter(problem_of(frame), 0, together=True).folds(5)
+    assert sum(np.isin(who[test], who[train]).sum() for train, test in splits) < 0.06 * 600
+    # Where the inputs do not tell the patients apart, such a row is tied to no other.
+    unrelated = noise(seed, 600, 6).assign(patient=frame.patient, y=frame.y)
+    clusters = problem_of(unrelated).clusters
+    assert (np.bincount(clusters)[clusters[lost]] == 1).all()
 
 
 def test_the_users_choice_of_groups_goes_first():
@@ -228,6 +245,9 @@ def drifting(**time):
     ("name", "cells"),
     [
         ("time (s)", np.arange(200) / 10),
+        ("Day", range(1, 201)),
+        ("week_no", range(200)),
+        ("week", pd.date_range("2020", periods=200, freq="W").strftime("%G-W%V")),
         ("elapsed_ms", range(0, 1000, 5)),
         ("at", [f"{8 + n // 60}:{n % 60:02}:00" for n in range(200)]),
         ("period", [f"{1970 + n // 4}Q{n % 4 + 1}" for n in range(200)]),
@@ -243,6 +263,19 @@ def test_a_time_that_is_a_plain_input_orders_nothing():
     curve = drifting(time=np.arange(200) / 10)[["time", "y"]]
     assert problem_of(trials).structure.time is None
     assert problem_of(curve).structure.time is None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_count_of_days_orders_a_walk_but_not_a_growth_curve_or_unrelated_rows(seed):
+    day, frame = np.arange(1, 121), noise(seed, 120, 3)
+
+    def is_series(**columns):
+        return problem_of(pd.DataFrame(columns)).structure.time is not None
+
+    assert is_series(day=day, y=frame.a.cumsum())
+    assert not is_series(day=day, y=40 / (1 + np.exp((60 - day) / 15)) + frame.a)
+    assert not is_series(day=day, a=frame.a, b=frame.b, y=frame.a + frame.c)
+    assert not is_series(day=day % 7, a=frame.a, y=frame.b.cumsum())
 
 
 @pytest.mark.parametrize(("low", "named"), [(-200, True), (-1, False)])

@@ -8,7 +8,7 @@ from mlpgui.data.roles.choices import RoleChoices
 from mlpgui.data.roles.usefulness import Reason
 from mlpgui.data.structure import NO_TIME, ROW_ORDER, Structure
 from mlpgui.data.structure.groups import by_stem, find_group, is_panel
-from mlpgui.data.structure.moments import moment_of, timers
+from mlpgui.data.structure.moments import is_counter, moment_of, timers
 from mlpgui.data.structure.parts import marks_parts
 from mlpgui.data.structure.series import find_time
 from mlpgui.data.table import Column, Table, listing
@@ -58,9 +58,12 @@ def find_structure(
         spelt_out = moment[1] if moment and not dates else ()
         known = [column for column in (*groups, *inputs) if column.name not in spelt_out]
         time = find_time([moment[0]] if moment and spelt_out else dates, known, targets)
-        # A curve against time alone is fitted to be read between its points, not beyond them.
-        if not (dates or moment) and len(inputs) > 1:
-            time = find_time(timers(others), known, targets)
+        if not (dates or moment):
+            # A curve against time alone is fitted to be read between its points, not beyond them.
+            # So a lone count of days is a series only by what a smooth curve leaves unexplained.
+            alone = len(inputs) <= 1
+            tried = [timer for timer in timers(others) if is_counter(timer) or not alone]
+            time = find_time(tried, known, targets, may_be_curve=alone)
     if time and groups and not choices.groups and is_panel(groups[0], time):
         groups = ()
     said = {"groups": choices.groups, "time": choices.time and time, "parts": choices.split_by}
@@ -126,8 +129,4 @@ def _chosen_time(table: Table, name: str) -> Column | None:
             f"{table.name} has no column “{name}” to be the time. It has {listing(table.names)}. "
             f"For the rows' own order, give “{ROW_ORDER}”."
         )
-    return (
-        Column(ROW_ORDER, "numeric", np.arange(table.rows, dtype=float))
-        if name == ROW_ORDER
-        else None
-    )
+    return None if name == NO_TIME else Column(name, "numeric", np.arange(table.rows, dtype=float))

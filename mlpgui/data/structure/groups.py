@@ -20,6 +20,7 @@ FEW_ROWS_EACH = 30
 ALIKE = 0.5
 """Rows are alike in a column that varies within groups by under this share of between them."""
 MOST_COLUMNS, MOST_ROWS, MOST_UNNAMED, PROBE_ROWS = 24, 20_000, 30, 500
+MOST_PAIRS = 3000
 NUMBERED = re.compile(r"(.{1,200})[-_. ][a-zA-Z]{0,5}\d{1,4}(\.[a-zA-Z]\w{1,3})?")
 
 
@@ -47,7 +48,8 @@ def find_group(
 
 def by_stem(column: Column) -> Column:
     """Names such as `S01_1` and `S01_2`, one for each row, without their last number."""
-    if not FEWEST_NAMED <= len(column.labels) == len(column.values) <= 10 * MOST_ROWS:
+    named_rows = np.count_nonzero(~column.missing)
+    if not FEWEST_NAMED <= len(column.labels) == named_rows <= 10 * MOST_ROWS:
         return column
     found = list(takewhile(bool, map(NUMBERED.fullmatch, column.labels)))
     if len(found) < len(column.labels):
@@ -59,14 +61,10 @@ def by_stem(column: Column) -> Column:
 
 def is_panel(column: Column, time: Column) -> bool:
     """Whether it names a few long series side by side, such as sensors', whose future is what is new."""
-    rows, count, moments = (
-        len(column.values),
-        len(np.unique(column.values)),
-        len(np.unique(time.values)),
-    )
-    return not names_a_kind_of_individual(column.name) and rows > max(
-        FEW_ROWS_EACH * count, 2 * moments - 1
-    )
+    if names_a_kind_of_individual(column.name):
+        return False
+    rows, series = len(column.values), len(np.unique(column.values))
+    return rows > FEW_ROWS_EACH * series and rows >= 2 * len(np.unique(time.values))
 
 
 def _holds_whole_numbers(column: Column) -> bool:
@@ -102,9 +100,10 @@ def _identifies(
     ):
         return True
     others = [other for other in inputs if other.name != column.name][:MOST_COLUMNS]
-    alike = sum(_spread_within(other, rows, boundary) < ALIKE for other in others)
+    pairs = _neighbours(rows, ~boundary), _neighbours(rows, boundary)
+    alike = sum(_spread_within(other, *pairs) < ALIKE for other in others)
     looks_alike = alike >= max(2, len(others) / 3)
-    one_answer = all(_spread_within(target, rows, boundary) == 0 for target in targets)
+    one_answer = all(_spread_within(target, *pairs) == 0 for target in targets)
     small = len(rows) <= FEW_ROWS_EACH * count
     if name == "category" or count < FEWEST_UNNAMED:
         return looks_alike and one_answer
@@ -132,18 +131,27 @@ def _whole_groups(column: Column, rows: Integers) -> Integers:
     return rows[np.argsort(column.values[rows], kind="stable")]
 
 
-def _spread_within(column: Column, rows: Integers, boundary: Flags) -> float:
+def _neighbours(rows: Integers, chosen: Flags) -> Integers:
+    """Enough of the `chosen` pairs of consecutive rows, as a line of firsts and one of seconds."""
+    firsts = np.flatnonzero(chosen)
+    firsts = firsts[:: 1 + len(firsts) // MOST_PAIRS]
+    return np.array([rows[firsts], rows[firsts + 1]])
+
+
+def _spread_within(column: Column, within: Integers, between: Integers) -> float:
     """How much neighbouring rows of one group differ, as a share of those of neighbouring groups.
 
     Neighbours, so that a quantity which merely goes with other columns does not pass for a name.
     """
-    values, known = column.values[rows], ~column.missing[rows]
+    paired = column.take(np.hstack([within, between]))
     if column.has_labels:
-        steps = (np.diff(values) != 0).astype(float)
+        steps = (paired.values[0] != paired.values[1]).astype(float)
     else:
-        steps = np.square(np.diff(np.searchsorted(np.sort(values), values)).astype(float))
-    usable = known[1:] & known[:-1]
-    within, between = steps[usable & ~boundary], steps[usable & boundary]
-    if len(within) < FEWEST_NAMED or np.count_nonzero(between) < FEWEST_NAMED:
+        _, levels, counts = np.unique(paired.values, return_inverse=True, return_counts=True)
+        ranks = (np.cumsum(counts) - counts)[levels]
+        steps = np.square(ranks[0] - ranks[1], dtype=float)
+    usable, is_within = ~paired.missing.any(axis=0), np.arange(len(steps)) < within.shape[1]
+    inner, outer = steps[usable & is_within], steps[usable & ~is_within]
+    if len(inner) < FEWEST_NAMED or np.count_nonzero(outer) < FEWEST_NAMED:
         return np.inf
-    return float(within.mean() / between.mean())
+    return float(inner.mean() / outer.mean())

@@ -18,6 +18,7 @@ UNIX_SECONDS = 1e8, 4e9
 TIMER = re.compile(
     r"(?i)(elapsed|(elapsed[ _]?)?(time(stamp)?|zeit|temps|tiempo))([ _(\[/]+[a-zµ]{1,7}[)\]]?)?"
 )
+COUNTER = re.compile(r"(?i)(hour|day|week|month|quarter|period)([ _]?(index|number|num|no|nr))?")
 
 
 def moment_of(columns: Sequence[Column]) -> tuple[Column, tuple[str, ...]] | None:
@@ -43,9 +44,14 @@ def moment_of(columns: Sequence[Column]) -> tuple[Column, tuple[str, ...]] | Non
 
 
 def timers(columns: Sequence[Column]) -> list[Column]:
-    """A logger's own count of time, such as `time (s)` or 08:00:05."""
-    named = (c for c in columns if c.is_time or (c.kind == "numeric" and TIMER.fullmatch(c.name)))
+    """A logger's own count of time, such as `time (s)` or 08:00:05, or a count of days or weeks."""
+    numeric = (column for column in columns if column.kind == "numeric")
+    named = (c for c in numeric if c.is_time or TIMER.fullmatch(c.name) or is_counter(c))
     return [column for column in named if _ticks(np.diff(column.values[~column.missing]))]
+
+
+def is_counter(column: Column) -> bool:
+    return COUNTER.fullmatch(column.name) is not None
 
 
 def _ticks(steps: Floats) -> bool:

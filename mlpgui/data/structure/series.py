@@ -11,18 +11,26 @@ FEWEST_ROWS, FEWEST_MOMENTS = 20, 10
 MOST_ROWS, MOST_COLUMNS, MOST_DATES = 20_000, 20, 5
 SURE = 3.5
 """In standard errors, so that about one table of unrelated rows in a thousand passes."""
+CURVE_TERMS = 6
 SPANS = (1, 5, 25)
 """A slow drift under much noise shows only in the mean of many neighbours."""
 
 
 def find_time(
-    dates: Sequence[Column], inputs: Sequence[Column], targets: Sequence[Column]
+    dates: Sequence[Column],
+    inputs: Sequence[Column],
+    targets: Sequence[Column],
+    *,
+    may_be_curve: bool = False,
 ) -> Column | None:
+    """Where the target `may_be_curve`, to depend smoothly on the date does not make it a series."""
     dates = [date for date in dates if not is_birth_date(date.name)][:MOST_DATES]
-    return next((date for date in dates if _is_series(date, inputs, targets)), None)
+    return next((date for date in dates if _is_series(date, inputs, targets, may_be_curve)), None)
 
 
-def _is_series(date: Column, inputs: Sequence[Column], targets: Sequence[Column]) -> bool:
+def _is_series(
+    date: Column, inputs: Sequence[Column], targets: Sequence[Column], may_be_curve: bool
+) -> bool:
     rows = np.flatnonzero(~np.any([column.missing for column in (date, *targets)], axis=0))
     moments = np.unique(date.values[rows])
     if len(rows) < max(FEWEST_ROWS, len(date.values) / 4) or len(moments) < FEWEST_MOMENTS:
@@ -34,18 +42,18 @@ def _is_series(date: Column, inputs: Sequence[Column], targets: Sequence[Column]
     rows = np.random.default_rng(0).permutation(rows)
     rows = rows[np.argsort(date.values[rows], kind="stable")]
     # A stretch keeps each row's neighbours, and a thinned sample shows the slow changes.
-    samples = [rows[-MOST_ROWS:], rows[:: 1 + len(rows) // MOST_ROWS]][
-        : 1 if len(rows) < MOST_ROWS else 2
-    ]
+    samples = [rows[-MOST_ROWS:]]
+    if len(rows) >= MOST_ROWS:
+        samples.append(rows[:: 1 + len(rows) // MOST_ROWS])
     others = [column for column in inputs if column.kind != "date"][:MOST_COLUMNS]
     if len(rows) >= 2 * len(moments) and (key := _series_key(date, others, samples[0])):
         # In a table of several series, a row's neighbours are those of its own.
         others = [key, *(column for column in others if column.name != key.name)]
         samples.append(samples[0][np.argsort(key.values[samples[0]], kind="stable")])
+    # Dates in no order may be an attribute, like an age, on which the target depends smoothly.
+    terms = CURVE_TERMS if may_be_curve or not (in_order or regular) else 1
     for sample in samples:
-        # Dates in no order may be an attribute, like an age, on which the target depends smoothly.
-        position = np.linspace(-1, 1, len(sample))
-        smooth = np.vander(position, 1 if in_order or regular else 6)
+        smooth = np.vander(np.linspace(-1, 1, len(sample)), terms)
         for target in targets[:MOST_COLUMNS]:
             signal = _signal(target, sample)
             if any(_depends(_residual(signal, smooth, known, sample)) for known in ([], others)):

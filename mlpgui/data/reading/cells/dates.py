@@ -1,4 +1,7 @@
-"""Dates as people write them, and as ARFF's Java patterns describe them."""
+"""Dates as people write them, and as ARFF's Java patterns describe them.
+
+Exported Python programs hold a copy of this code, so it uses no value from the rest of mlpgui.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,7 +10,6 @@ from datetime import UTC, date, datetime
 from functools import cache
 
 from mlpgui.data.reading.options import DateOrder
-from mlpgui.data.table import DAY, SECOND
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -41,6 +43,7 @@ _FORMS = (
     r"(?P<month>[a-z]{3,9})[- ](?P<year>\d{4})",
     r"(?P<year>\d{4})[-/: ]?Q(?P<quarter>[1-4])",
     r"Q(?P<quarter>[1-4])[-/ ](?P<year>\d{4})",
+    r"(?P<year>\d{4})[- ]?W(?P<week>\d\d?)(?:-(?P<weekday>[1-7]))?",
     r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월](?: ?(?P<day>\d\d?)[日일])?(?: ?\(.\))?",
 )
 _COMPACT = re.compile(
@@ -66,7 +69,7 @@ def read_date(text: str, order: DateOrder) -> float | None:
             since = moment - (_EPOCH.replace(tzinfo=UTC) if moment.tzinfo else _EPOCH)
             return float(round(since.total_seconds() * 1000))
     if _SERIAL.fullmatch(text):
-        return float(round((float(text) - _SERIAL_OF_1970) * (DAY / SECOND)) * SECOND)
+        return round((float(text) - _SERIAL_OF_1970) * 86400) * 1000.0
     for form in (_COMPACT, *_patterns()):
         if found := form.fullmatch(text):
             fields = found.groupdict()
@@ -97,10 +100,13 @@ def _milliseconds(fields: Mapping[str, str | None], first_year: int = 1969) -> f
         return None
     try:
         number = int(month) if month.isdigit() else _MONTHS[month.lower()]
-        days = date(year, number, int(get("day") or 1)).toordinal() - _EPOCH.toordinal()
+        if week := get("week"):
+            day = date.fromisocalendar(year, int(week), int(get("weekday") or 1))
+        else:
+            day = date(year, number, int(get("day") or 1))
     except (KeyError, ValueError):
         return None
-    days += int(get("day_of_year") or 1) - 1
+    days = day.toordinal() - _EPOCH.toordinal() + int(get("day_of_year") or 1) - 1
     minutes = (days * 24 + hour) * 60 + minute - _zone_minutes(get("zone"))
     rest = round(float(f"0.{get('fraction') or 0}") * 1000) + int(get("milli") or 0)
     return float((minutes * 60 + second) * 1000 + rest)

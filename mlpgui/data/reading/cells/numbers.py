@@ -1,4 +1,7 @@
-"""Numbers as people and spreadsheets write them."""
+"""Numbers as people and spreadsheets write them.
+
+Exported Python programs hold a copy of this code, so it uses no value from the rest of mlpgui.
+"""
 
 import re
 import unicodedata
@@ -6,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from mlpgui.data.table import DAY, SECOND, Floats
+from mlpgui.data.table import Floats
 
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 OTHER_MARK = {".": ",", ",": "."}
@@ -64,7 +67,7 @@ def read_number(text: str, decimal: str) -> tuple[float, str] | None:
         value = hour * 3600 + int(minutes) * 60 + int(seconds or 0)
         # A lap time such as 1:23.4 is minutes and seconds.
         value = (value / 60 if fraction and not seconds else value) + float(fraction or 0)
-        whole = float(days or 0) * (DAY / SECOND) + (-value if minus else value)
+        whole = float(days or 0) * 86400 + (-value if minus else value)
         return whole, "::" if seconds or fraction or half else ":"
     found = _NUMBER.fullmatch(text)
     if not found:
