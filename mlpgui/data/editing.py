@@ -20,7 +20,7 @@ _DETECT = ReadOptions()
 
 @dataclass(frozen=True)
 class TypedTable:
-    """Column names and rows of cell texts. Every edit gives a new draft."""
+    """Column names and rows of cell texts. Every edit gives a new one."""
 
     names: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -31,19 +31,17 @@ class TypedTable:
 
     def with_lines(self, column: int, lines: Mapping[int, Sequence[str]]) -> "TypedTable":
         """The same for lines that each go to a row of their own."""
-        width, height = (
-            column + max(map(len, lines.values()), default=0),
-            max(lines, default=-1) + 1,
-        )
+        width = column + max(map(len, lines.values()), default=0)
+        height = max(lines, default=-1) + 1
         _check_size(max(len(self.rows), height), max(len(self.names), width))
-        draft = self
-        while len(draft.names) < width:
-            draft = draft.with_column(len(draft.names))
-        rows = [list(cells) for cells in draft.rows]
-        rows += [[""] * len(draft.names) for _ in range(height - len(rows))]
+        typed = self
+        while len(typed.names) < width:
+            typed = typed.with_column(len(typed.names))
+        rows = [list(cells) for cells in typed.rows]
+        rows += [[""] * len(typed.names) for _ in range(height - len(rows))]
         for row, cells in lines.items():
             rows[row][column : column + len(cells)] = cells
-        return replace(draft, rows=tuple(map(tuple, rows)))
+        return replace(typed, rows=tuple(map(tuple, rows)))
 
     def with_name(self, column: int, name: str) -> "TypedTable":
         name = " ".join(name.split())
@@ -86,7 +84,7 @@ def _check_size(rows: int, columns: int) -> None:
 
 
 def is_editable(table: Table) -> bool:
-    """A draft has no place for row weights, so editing would lose them."""
+    """A typed table has no place for row weights, so editing would lose them."""
     return table.rows * len(table.columns) <= MAX_EDITED_CELLS and table.weights is None
 
 
@@ -104,11 +102,11 @@ def draft_of(table: Table) -> TypedTable:
 
 
 def table_of(
-    draft: TypedTable, name: str, options: ReadOptions = _DETECT, *, original: Table | None = None
+    typed: TypedTable, name: str, options: ReadOptions = _DETECT, *, original: Table | None = None
 ) -> Table:
     """Blank rows are left out.
 
-    With the `original` that the draft was made from, columns it declared to be labels stay so,
+    With the `original` that it was made from, columns it declared to be labels stay so,
     and its labels keep their order and are not taken for marks of a missing value.
     """
     labelled = {c.name: c for c in original.columns if c.has_labels} if original else {}
@@ -116,7 +114,7 @@ def table_of(
     kinds = {name: column.kind for name, column in labelled.items() if declared}
     kinds |= dict(options.kinds)
     labels = {label for column in labelled.values() for label in column.labels}
-    # A draft writes numbers with a point, whatever the file did.
+    # `draft_of` writes numbers with a point, whatever the file did.
     options = ReadOptions(
         decimal="." if original else None,
         missing=("", *sorted(options.markers - labels)),
@@ -124,8 +122,8 @@ def table_of(
         kinds=tuple(kinds.items()),
         kept=options.kept,
     )
-    rows = [(at, list(row)) for at, row in enumerate(draft.rows, 1) if not is_blank(list(row))]
-    names, width = list(draft.names), len(draft.names)
+    rows = [(at, list(row)) for at, row in enumerate(typed.rows, 1) if not is_blank(list(row))]
+    names, width = list(typed.names), len(typed.names)
     grid = memory_grid(rows, Layout(width, width, 0, names, names))
     table, _ = build_table(grid, name, options, None, unwatched)
     if original:

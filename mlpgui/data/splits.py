@@ -30,11 +30,7 @@ def check_folds(rows: int, count: int) -> None:
 
 
 def training_count(rows: int, percent: float) -> int:
-    training = (
-        math.floor(rows * percent / 100 + 0.5)
-        if 0 < percent < 100
-        else (rows if percent > 0 else 0)
-    )
+    training = math.floor(rows * min(percent, 100) / 100 + 0.5) if percent > 0 else 0
     if not 0 < training < rows:
         raise UserError(
             f"Training on {percent:g}% of {rows:,} rows leaves none to "
@@ -92,15 +88,12 @@ class Splitter:
         first = training_count(len(rows), percent)
         # Rows of one moment stay on one side, so stretches may merge.
         starts = np.unique(ordered[first + np.arange(count) * (len(rows) - first) // count])
-        starts = (
-            starts[starts > ordered[0]]
-            if starts[-1] > ordered[0]
-            else ordered[ordered > ordered[0]][:1]
-        )
-        if not len(starts):
+        later = ordered[ordered > ordered[0]]
+        if not len(later):
             raise UserError(
                 "All the rows have the same time, so none are later. Choose another time."
             )
+        starts = starts[starts >= later[0]] if starts[-1] >= later[0] else later[:1]
         for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
             yield self._unparted(rows, times < start, (times >= start) & (times < end))
 

@@ -19,6 +19,8 @@ TERM_COST, LEVEL_COST, TREND_COST, LOG_COST = 3.0, 8.0, 4.0, 2.0
 """A wandering series seems to return to a level by chance, so that claim costs Dickey and Fuller's more."""
 MOST_HARMONICS, MOST_SEASONAL_LAG, MOST_ROWS = 12, 60, 20_000
 FEWEST_ROUNDS, ROWS_FOR_A_WEIGHT = 1.9, 3
+PADDING, FEWEST_CYCLES = 8, 2.5
+"""The periodogram has so many points for each cycle in the series, and needs so many cycles."""
 
 
 def seasons_of(series: TimeSeries, outlook: Outlook) -> tuple[float, ...]:
@@ -80,7 +82,8 @@ def _offers(
         if not np.isnan(driver.values[:length]).all():
             chosen = (0, 1) if in_advance else (horizon, horizon + 1)
             yield from (Terms(leads=(Lead(at, lag),)) for lag in chosen if 3 * lag < length)
-            yield from (Terms(leads=(Lead(at, 0), Lead(at, 1))),) if in_advance else ()
+            if in_advance:
+                yield Terms(leads=(Lead(at, 0), Lead(at, 1)))
     if not lags:
         return
     short = [round(period) for period in seasons if period <= MOST_SEASONAL_LAG]
@@ -172,9 +175,9 @@ def _apparent_season(values: Floats) -> tuple[float, ...]:
     values = values[-MOST_ROWS:]
     steps = np.linspace(-1, 1, len(values))
     flat = values - np.polyval(np.polyfit(steps, values, 2), steps)
-    power = np.square(np.abs(np.fft.rfft(flat * np.hanning(len(flat)) ** 0.5, 8 * len(flat))))
+    power = np.square(np.abs(np.fft.rfft(flat * np.hanning(len(flat)) ** 0.5, PADDING * len(flat))))
     peaks = np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:])) + 1
-    peaks = peaks[peaks >= 8 * 2.5]
+    peaks = peaks[peaks >= PADDING * FEWEST_CYCLES]
     peaks = peaks[np.argsort(-power[peaks])[:12]]
     sure = [
         int(peak)
@@ -187,9 +190,6 @@ def _apparent_season(values: Floats) -> tuple[float, ...]:
     # A jagged season may be strongest in one of its harmonics.
     roots = (p for p in sure if abs(sure[0] / p - round(sure[0] / p)) < 0.05 and sure[0] / p < 6.5)
     peak = min(roots)
-    period = 8 * len(flat) / peak
-    return (
-        float(round(period))
-        if abs(period - round(period)) < 2 * period / peak
-        else round(period, 2),
-    )
+    period = PADDING * len(flat) / peak
+    is_whole = abs(period - round(period)) < 2 * period / peak
+    return (round(period, 0 if is_whole else 2),)

@@ -72,9 +72,7 @@ def fit_forecaster(
     bias = float(np.mean(level - inputs @ direct))
     network, weights = Network.chain([Layer(len(direct)), Layer(1)]), np.append(direct, bias)
     # Time itself is left out, since a hidden unit would go flat just where the future begins.
-    bendable = (
-        np.delete(relative, len(terms.windows) - terms.differenced, 1) if terms.trend else relative
-    )
+    bendable = np.delete(relative, len(terms.windows), 1) if terms.trend else relative
     misses = level - inputs @ direct - bias
     if hidden := _hidden_part(
         (inputs @ bendable)[-MOST_HIDDEN_ROWS:], misses[-MOST_HIDDEN_ROWS:], settings, progress

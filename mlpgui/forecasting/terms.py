@@ -100,9 +100,10 @@ class Terms:
     def relative(self, width: int) -> Floats:
         """The matrix that turns the inputs into what is learnt from: changes, if it is differenced."""
         matrix = np.eye(width)
-        if self.differenced:
-            matrix[0, 1 : len(self.windows)] = -1
-        return matrix[:, 1:] if self.differenced else matrix
+        if not self.differenced:
+            return matrix
+        matrix[0, 1 : len(self.windows)] = -1
+        return matrix[:, 1:]
 
 
 def running_sums(level: Floats) -> Floats:

@@ -22,13 +22,8 @@ def score_text(forecast: Forecast) -> str:
 
 def makeup_text(forecast: Forecast) -> str:
     terms, network = forecast.forecaster.terms, forecast.forecaster.network
-    form = (
-        "differenced"
-        if terms.differenced
-        else "about a straight trend"
-        if terms.trend
-        else "not differenced"
-    )
+    form = "differenced" if terms.differenced else "not differenced"
+    form = "about a straight trend" if terms.trend else form
     parts = [f"Lags {lags_text(terms.windows)}", f"season {seasons_text(terms.seasons)}", form]
     parts += ["in logarithms"] if terms.log else []
     hidden = "" if len(network.layers) > 2 else ", without hidden units"

@@ -35,7 +35,7 @@ def cause_and_remedy(error: OSError) -> str:
 
 def check_writable(path: Path) -> None:
     """Names what can be told beforehand, so that long work need not be done in vain."""
-    with _blaming(path):
+    with _naming_in_errors(path):
         there, folder = path.exists(), Path(os.path.realpath(path)).parent
         if path.is_dir():
             raise OSError("it is a folder. Name a file in it")
@@ -53,7 +53,7 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once the block has ended without an error."""
     check_writable(path)
-    with _blaming(path):
+    with _naming_in_errors(path):
         # A device or a pipe must not be renamed over.
         special = path.exists() and not path.is_file()
         with path.open("wb") if special else _beside(Path(os.path.realpath(path))) as file:
@@ -61,7 +61,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _naming_in_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -66,7 +66,7 @@ def test_a_counting_input_is_kept_where_it_is_a_measure():
     assert assign_roles(table_of(x=range(1, 21), z=NOISE[::-1], y=NOISE)).inputs == ("x", "z")
 
 
-def test_literal_takes_columns_as_declared():
+def test_columns_may_be_taken_as_declared():
     table = table_of(id=range(60), one=[1] * 60, y=[0, 1] * 30)
     roles = assign_roles(table, as_declared=True)
     assert (roles.inputs, roles.task) == (("id", "one"), "regression")

@@ -37,7 +37,7 @@ OPERATIONS: dict[str, Callable[..., Floats]] = {
     "sin": np.sin,
     "cos": np.cos,
     "tanh": np.tanh,
-    "missing": lambda a: np.isnan(a) * 1.0,
+    "missing": lambda a: np.isnan(a).astype(float),
     "if": lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
 }
 

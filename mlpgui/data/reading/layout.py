@@ -198,7 +198,8 @@ class _Rows:
         return self.numeric == self.judged[1:] or (len({*firsts}) == len(firsts) and not fractional)
 
     def _is_full(self, row: list[str]) -> bool:
-        return _filled(row) + (not row[0]) > self.used / 2
+        """The cell above the row names may be empty."""
+        return 1 + _filled(row[1:]) > self.used / 2
 
     def _recurs(self, row: list[str], at: int) -> bool:
         return any(other[at] == row[at] and self._aligned(other) != row for other in self.even)
@@ -324,7 +325,7 @@ class _Rows:
                 continue
             if len(row) == self.width and any(row[1:]) and not is_remark(row):
                 lines[at] = row
-            elif at > header + bool(names[0]) and row[0] and not any(row[1:]):
+            elif at > (header + 1 if names[0] else header) and row[0] and not any(row[1:]):
                 # pandas gives the name of the index a line of its own.
                 names[0] = row[0]
         ragged = any(

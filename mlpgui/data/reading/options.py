@@ -24,7 +24,7 @@ class ReadOptions:
     """None, or an empty tuple, leaves a choice to the reader.
 
     `missing` replaces `USUAL_MISSING`; an empty cell is always missing. `kept` lists marks
-    and numbers that stay values. `decimal` and `date_order` settle the cells that can be read both ways.
+    and numbers that stay values. `decimal` and `date_order` settle cells that read both ways.
     """
 
     encoding: str | None = None
@@ -38,9 +38,7 @@ class ReadOptions:
     kept: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        # JSON hands tuples back as lists.
-        object.__setattr__(self, "missing", tuple(self.missing))
-        object.__setattr__(self, "kept", tuple(self.kept))
+        # A column's last type counts.
         object.__setattr__(self, "kinds", tuple(dict(self.kinds).items()))
         mark = self.separator
         if mark and not (len(mark) == 1 and mark.isascii() and mark not in "\"'\r\n\0\\"):

@@ -66,7 +66,7 @@ def read_table(
 ) -> Reading:
     """Raises `UserError` with the file's name and the cause. Safe to call on any thread."""
     progress, stamp = yielding(progress), FileStamp.of(path)
-    with _blaming(path.name), path.open("rb") as file:
+    with _naming_in_errors(path.name), path.open("rb") as file:
         size, start = path.stat().st_size, file.read(256)
         is_workbook = start.startswith(WORKBOOK_SIGNATURES)
         limits.check_bytes(size, limits.MAX_WORKBOOK_BYTES if is_workbook else limits.MAX_BYTES)
@@ -116,7 +116,7 @@ def read_text(
 ) -> Reading:
     """For rows pasted from a spreadsheet or an editor."""
     plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    with _blaming(name):
+    with _naming_in_errors(name):
         limits.check_bytes(len(plain), limits.MAX_BYTES)
         options = replace(options, encoding=None)
         reading = _read(plain.encode(errors="replace"), name, options, schema, yielding(progress))
@@ -124,7 +124,7 @@ def read_text(
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def _naming_in_errors(name: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:

@@ -45,6 +45,8 @@ def read_as_utf8(
 
 
 def _detect_encoding(sample: bytes) -> str:
+    if not sample:
+        return "utf-8"
     import chardet
 
     # Western words do not have three accented letters in a row.

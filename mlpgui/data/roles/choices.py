@@ -28,7 +28,7 @@ class RoleChoices:
     autoencoder: bool = False
 
     def __post_init__(self) -> None:
-        # JSON hands tuples back as lists.
+        # A name that is given twice counts once.
         for name in ("targets", "ignored", "used", "groups"):
             object.__setattr__(self, name, tuple(dict.fromkeys(getattr(self, name))))
         if self.task not in (None, *get_args(Task)):

@@ -3,125 +3,26 @@
 import re
 from typing import Literal
 
-_INDIVIDUALS = frozenset(
-    [
-        "patient",
-        "subject",
-        "subj",
-        "participant",
-        "person",
-        "individual",
-        "respondent",
-        "volunteer",
-        "donor",
-        "child",
-        "infant",
-        "customer",
-        "client",
-        "user",
-        "member",
-        "account",
-        "employee",
-        "student",
-        "pupil",
-        "player",
-        "athlete",
-        "driver",
-        "speaker",
-        "writer",
-        "signer",
-        "household",
-        "animal",
-        "mouse",
-        "rat",
-        "cow",
-        "pig",
-        "batch",
-        "specimen",
-        "session",
-        "recording",
-        "experiment",
-        "wafer",
-        "pid",
-        "paciente",
-        "patienten",
-        "proband",
-        "probanden",
-        "kunde",
-        "kunden",
-        "sujet",
-        "cliente",
-    ]
-)
-_CATEGORIES = frozenset(
-    [
-        "region",
-        "country",
-        "state",
-        "province",
-        "county",
-        "city",
-        "town",
-        "district",
-        "area",
-        "zone",
-        "zip",
-        "zipcode",
-        "postcode",
-        "postal",
-        "neighbourhood",
-        "neighborhood",
-        "store",
-        "shop",
-        "branch",
-        "market",
-        "product",
-        "item",
-        "sku",
-        "brand",
-        "make",
-        "model",
-        "vendor",
-        "manufacturer",
-        "department",
-        "dept",
-        "type",
-        "kind",
-        "class",
-        "category",
-        "genre",
-        "species",
-        "variety",
-        "grade",
-        "level",
-        "colour",
-        "color",
-        "occupation",
-        "industry",
-        "sector",
-        "status",
-        "channel",
-        "airline",
-        "carrier",
-        "route",
-        "origin",
-        "destination",
-        "team",
-        "year",
-        "month",
-        "week",
-        "day",
-        "hour",
-        "minute",
-        "age",
-        "size",
-        "count",
-        "dose",
-    ]
-)
-_NUMBERING = frozenset(
-    ("id", "ids", "uid", "uuid", "identifier", "no", "nr", "num", "number", "code", "key", "name")
-)
+
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_INDIVIDUALS = _word_set("""
+    patient subject subj participant person individual respondent volunteer donor child
+    infant customer client user member account employee student pupil player athlete driver
+    speaker writer signer household animal mouse rat cow pig batch specimen session
+    recording experiment wafer pid paciente patienten proband probanden kunde kunden sujet
+    cliente
+""")
+_CATEGORIES = _word_set("""
+    region country state province county city town district area zone zip zipcode postcode
+    postal neighbourhood neighborhood store shop branch market product item sku brand make
+    model vendor manufacturer department dept type kind class category genre species variety
+    grade level colour color occupation industry sector status channel airline carrier route
+    origin destination team year month week day hour minute age size count dose
+""")
+_NUMBERING = _word_set("id ids uid uuid identifier no nr num number code key name")
 _BIRTH = re.compile(r"(?i)birth|born|bday|(?<![a-z])dob(?![a-z])|geburt|naissance|nacimiento|nasc")
 
 

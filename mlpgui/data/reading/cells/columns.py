@@ -250,7 +250,8 @@ class ColumnReader:
             short = codes == units[":"]
             values[short] /= 60
             codes[short] = units["::"]
-        usual = int(np.bincount(codes, cells.counts * ~np.isnan(values), minlength=1).argmax())
+        rows_read = np.where(np.isnan(values), 0, cells.counts)
+        usual = int(np.bincount(codes, rows_read, minlength=1).argmax())
         if known := self._known_unit(cells.name):
             if list(units)[usual] not in ("", known):
                 raise UserError(
@@ -330,7 +331,8 @@ def shortened(text: str) -> str:
 
 def is_date(text: str) -> bool:
     """By its form alone, which a bare number never shows."""
-    if text.replace(".", "", 1).isdigit():
+    # Any date has three digits, so most names and labels need no pattern compiled for them.
+    if text.replace(".", "", 1).isdigit() or sum(map(str.isdigit, text[:100])) < 3:
         return False
     return read_date(text, "dmy") is not None or read_date(text, "mdy") is not None
 
