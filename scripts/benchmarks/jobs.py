@@ -3,7 +3,8 @@
 Usage: python scripts/benchmarks/jobs.py [JOB ...] [ROWS ...]
 
 Run it on a display, or under `xvfb-run`. Each cell has the seconds for each size, and is empty where
-the job cannot be done that way. A command's time includes its start and its reading of the file.
+the job cannot be done that way. The longest pause is the window's.
+A command's time includes its start and its reading of the file.
 """
 
 import os
@@ -139,9 +140,9 @@ def job(title):
     return register
 
 
-def act(app, *steps):
-    """Click the buttons of these names in turn, each once the last has had its effect."""
-    for name in steps:
+def press(app, *buttons):
+    """Each once the one before has had its effect."""
+    for name in buttons:
         app.click(name)
         app.settle()
 
@@ -158,14 +159,14 @@ def open_rows(case):
     case.app.tab("predict")
     case.app.click("New rows")
     case.app.answer_file_dialog(case.table)
-    act(case.app, "Open rows…")
+    press(case.app, "Open rows…")
 
 
 def try_a_row(case):
     app = case.show("trained")
     app.document.select_row(0)
     app.tab("predict")
-    act(app, "What if", "Charts", "Use the selected row")
+    press(app, "What if", "Charts", "Use the selected row")
     return app
 
 
@@ -299,7 +300,7 @@ def best(case):
         mlpgui.load(case.model_file).optimise(maximise=True)
     app = try_a_row(case)
     with case.in_the_window():
-        act(app, "Best inputs", "Find the best")
+        press(app, "Best inputs", "Find the best")
 
 
 @job("Exporting the network as a workbook")
@@ -354,6 +355,8 @@ def main():
     print(f"| Job | {' | '.join(COLUMNS)} |\n|{'---|' * (1 + len(COLUMNS))}")
     with tempfile.TemporaryDirectory() as home, warm_window() as app:
         cases = [Case(app, rows, Path(tempfile.mkdtemp(dir=home))) for rows in sizes]
+        # Qt's own file dialog, which stands in for the system's, is slow the first time.
+        app.open(cases[0].table)
         for title, work in map(JOBS.get, names):
             for case in cases:
                 case.seconds.clear()

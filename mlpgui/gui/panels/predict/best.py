@@ -46,7 +46,7 @@ class BestPanel(QWidget):
         self.subject = Choice("Answer to optimise", "Which answer is meant.", lambda _: None, 18)
         self.aim, self.condition = QLineEdit(), QLineEdit()
         describe(self.aim, "Aim", "The answer that you want.")
-        self.aim.setFixedWidth(12 * self.fontMetrics().averageCharWidth())
+        self.aim.setFixedWidth(16 * self.fontMetrics().averageCharWidth())
         describe(
             self.condition,
             "Condition",
