@@ -1,10 +1,9 @@
 """Copying a view as a picture, and saving it as PNG, SVG or PDF."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRectF, QSettings, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRectF, QSettings, QSize, QSizeF
 from PySide6.QtGui import (
     QColor,
     QGuiApplication,
@@ -19,6 +18,7 @@ from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QMenu, QWidg
 
 from mlpgui.gui.kit.clipboard import Figures, copy_figures
 from mlpgui.gui.kit.dialogs import choose_destination
+from mlpgui.gui.kit.menus import add_options, pop_up
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import button
 from mlpgui.storage.atomic import replacing
@@ -51,24 +51,18 @@ class Picture:
         menu.addAction("Save picture…", self.ask_and_save)
         menu.addMenu(sizes := QMenu("Picture size", menu))
         chosen = _chosen_centimetres()
-        options = {"As on screen": None} | {
-            f"{name}, {_words(cm)}": cm for name, cm in SIZES.items()
+        titles = {None: "As on screen"} | {
+            cm: f"{name}, {_words(cm)}" for name, cm in SIZES.items()
         }
-        if chosen and chosen not in options.values():
-            options[_words(chosen)] = chosen
-        for title, centimetres in options.items():
-            action = sizes.addAction(title, partial(_choose_centimetres, centimetres))
-            action.setCheckable(True)
-            action.setChecked(centimetres == chosen)
+        if chosen:
+            titles.setdefault(chosen, _words(chosen))
+        add_options(sizes, titles, chosen, _choose_centimetres)
         sizes.addAction("Other…", self._ask_for_size)
         if numbers := self.numbers:
             menu.addAction("Copy the numbers", lambda: copy_figures(numbers()))
 
     def show_menu(self, place: QPoint) -> None:
-        menu = QMenu(self._view)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.add_to(menu)
-        menu.popup(place)
+        pop_up(self._view, place, self.add_to)
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(self.image())

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from mlpgui.bundled import bundled
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Colours:
     """Weights are blue and orange, and classes follow Okabe and Ito, for colour-blind eyes.
 
@@ -156,6 +156,8 @@ class Theme(QObject):
         app = QApplication.instance()
         if unchanged or not isinstance(app, QApplication):
             return
+        # Putting one sheet straight in the place of another takes Qt five times as long.
+        app.setStyleSheet("")
         app.setStyle("Fusion")
         app.setPalette(_palette(colours))
         grip = blend(colours.line, colours.muted, 0.4).name()

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mlpgui.gui.kit.menus import pop_up
 from mlpgui.gui.kit.text import shortened, tip, without_shortcuts
 
 Look = Literal["", "muted", "heading", "strong", "error", "primary", "notice", "alarm", "paper"]
@@ -85,10 +86,7 @@ def menu_button(text: str, explanation: str, fill: Callable[[QMenu], object]) ->
     """Its menu is filled each time that it opens."""
 
     def drop() -> None:
-        menu = QMenu(widget)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        fill(menu)
-        menu.popup(widget.mapToGlobal(widget.rect().bottomLeft()))
+        pop_up(widget, widget.mapToGlobal(widget.rect().bottomLeft()), fill)
 
     widget = flat_button(f"{text} ▾", explanation, drop)
     widget.setAccessibleName(text)

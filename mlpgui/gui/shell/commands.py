@@ -55,7 +55,7 @@ def command_table(window: Frame) -> dict[str, list[Command | str | None]]:
         return document.design.problem is not None
 
     def has_work() -> bool:
-        return bool(document.design.data or document.design.start_model or document.runs)
+        return document.has_work
 
     def has_network() -> bool:
         return document.design.network is not None

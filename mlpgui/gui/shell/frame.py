@@ -51,8 +51,8 @@ class Frame(QMainWindow):
         self._finding: Message | None = None
         self._manual: Manual | None = None
         self._crash: QMessageBox | None = None
-
         self._refusing_typed_text = False
+
         bench.announced.connect(self._announce)
         bench.document.changed.connect(self._withdraw_refusal)
         bench.crashed.connect(self._show_crash)
@@ -99,7 +99,7 @@ class Frame(QMainWindow):
         super().paintEvent(event)
         if not self._painted:
             self._painted = True
-            QTimer.singleShot(0, self, self.bench.warm_up.start)
+            QTimer.singleShot(0, self, self._warm_up)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -143,6 +143,11 @@ class Frame(QMainWindow):
             if isinstance(stored := preferences.value(name), QByteArray):
                 restore(stored)
 
+    def _warm_up(self) -> None:
+        """Beside the engine's compiler, importing the plots would take several times as long."""
+        self.lower_tabs.pane("loss")
+        self.bench.warm_up.start()
+
     def _announce(self, message: Message | None) -> None:
         errors = self.bench.document.typing_errors.values()
         self._refusing_typed_text = message is not None and message.text in errors
@@ -154,9 +159,8 @@ class Frame(QMainWindow):
 
     def _refresh(self) -> None:
         document = self.bench.document
-        design = document.design
-        self._pages.setCurrentIndex(int(bool(design.data or design.start_model or document.runs)))
-        names = [document.path.name if document.path else "", design.name]
+        self._pages.setCurrentWidget(self.columns if document.has_work else self.welcome)
+        names = [document.path.name if document.path else "", document.design.name]
         title = " – ".join(name.replace("[*]", "[*][*]") for name in names if name)
         self.setWindowTitle(f"{title}[*] – mlpgui" if title else "mlpgui[*]")
         self.setWindowModified(document.modified)

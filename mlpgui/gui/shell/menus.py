@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlpgui.evaluation.explain.pixels import NOT_PICTURES, pixel_columns, possible_widths
+from mlpgui.gui.kit.menus import add_options
 from mlpgui.gui.kit.text import tip, without_shortcuts
 from mlpgui.gui.kit.theme import icon, theme
 from mlpgui.gui.kit.widgets import STRETCH, describe, holding, label, row, set_look, slider
@@ -55,8 +56,9 @@ class Menus(QObject):
                     menu.addAction(self._action(entry))
         self._build_toolbar()
         self._start_look = ""
-        for signal in (self._bench.training.state_changed, self._bench.document.scored):
-            signal.connect(self._refresh)
+        self._shown_state: tuple[bool, ...] = ()
+        self._bench.training.state_changed.connect(self._follow_training)
+        self._bench.document.scored.connect(self._refresh)
         theme.changed.connect(self._paint_icons)
         self._paint_icons()
 
@@ -108,7 +110,6 @@ class Menus(QObject):
             menu.addAction("No recent files").setEnabled(False)
 
     def _fill_samples(self, menu: QMenu) -> None:
-
         for name, sample in SAMPLES.items():
             action = menu.addAction(sample.title, partial(self._window.opener.open_sample, name))
             action.setToolTip(tip(sample.explanation))
@@ -134,20 +135,14 @@ class Menus(QObject):
             self._bench.data.edit("Rows as pictures", lambda data: data.with_picture_width(width))
 
         titles: dict[int | None, str] = {None: "If they look like pixels", NOT_PICTURES: "Never"}
-        for width, title in (*titles.items(), *shapes.items()):
-            action = menu.addAction(title, partial(choose, width))
-            action.setCheckable(True)
-            action.setChecked(width == data.picture_width)
+        add_options(menu, titles | shapes, data.picture_width, choose)
 
     def _fill_themes(self, menu: QMenu) -> None:
         def choose(choice: str) -> None:
             QSettings().setValue("theme", choice)
             theme.choose(choice)
 
-        for choice, title in THEMES.items():
-            action = menu.addAction(title, partial(choose, choice))
-            action.setCheckable(True)
-            action.setChecked(choice == theme.choice)
+        add_options(menu, THEMES, theme.choice, choose)
 
     def _build_toolbar(self) -> None:
         bar = self._toolbar = QToolBar("Main toolbar", movable=False)
@@ -204,8 +199,18 @@ class Menus(QObject):
         self._start_look = ""
         self._refresh()
 
+    def _training_state(self) -> tuple[bool, ...]:
+        training = self._bench.training
+        return training.active, training.running, training.testing, training.can_continue
+
+    def _follow_training(self) -> None:
+        """It has news in every frame, which seldom concerns the commands."""
+        if self._training_state() != self._shown_state:
+            self._refresh()
+
     def _refresh(self) -> None:
         training, document = self._bench.training, self._bench.document
+        self._shown_state = self._training_state()
         for command in self._commands:
             self.actions[command.key].setEnabled(bool(command.enabled()))
         for key, title, steps in (

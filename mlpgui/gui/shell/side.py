@@ -1,9 +1,8 @@
 """The right column: the lesson if there is one, the runs, and what is selected."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
 
-from mlpgui.gui.kit.widgets import column
+from mlpgui.gui.kit.widgets import column, splitter
 from mlpgui.gui.panels.design.live_settings import LiveSettings
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.panels.runs.pane import RunsPane
@@ -17,12 +16,7 @@ class SidePane(Pane):
         self.runs, self.inspector = RunsPane(bench), InspectorPane(bench)
         self.lesson: Pane | None = None
         self._is_short = self._is_alone = False
-        self._splitter = QSplitter(
-            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1
-        )
-        self._splitter.addWidget(self.runs)
-        self._splitter.addWidget(self.inspector)
-        self._splitter.setSizes([220, 460])
+        self._splitter = splitter(Qt.Orientation.Vertical, {self.runs: 220, self.inspector: 460})
         self._steering = LiveSettings(bench)
         self._steering.hide()
         layout = column(self._splitter, self._steering, spacing=0)

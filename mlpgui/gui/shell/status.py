@@ -78,9 +78,8 @@ class StatusBar(QStatusBar):
             words = words.format(state.epoch, state.last_epoch) + ending
             self.words.setText(f"{words}. {snapshot.damping}" if snapshot.damping else words)
         elif snapshot:
-            self.words.setText(
-                f"{snapshot.explanation} {f'Training took {duration(snapshot.seconds)}.'}"
-            )
+            took = duration(snapshot.seconds)
+            self.words.setText(f"{snapshot.explanation} Training took {took}.")
         else:
             design = self._bench.document.design
             ready = design.problem is not None and design.obstacle is None

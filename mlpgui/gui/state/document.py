@@ -122,6 +122,15 @@ class Document(QObject):
     def modified(self) -> bool:
         return self.revision != self._saved_revision
 
+    @property
+    def has_work(self) -> bool:
+        return bool(self.design.data or self.design.start_model or self._runs)
+
+    def refuse_typing_errors(self) -> None:
+        """A run would not have the settings that the fields show."""
+        if self.typing_errors:
+            raise UserError(next(iter(self.typing_errors.values())))
+
     def edit(self, name: str, *, merge: str | None = None, **changes: Any) -> None:
         """Change fields of the design as one undoable step, or as part of the last `merge` alike."""
         before = self.design
@@ -181,11 +190,11 @@ class Document(QObject):
 
     def keep_as_draft(self, design: Design) -> None:
         """If it has hand work that no run holds: wiring, weights, or a table that is in no file."""
-        held, data = [run.design for run in self.runs], design.data
+        kept, data = [run.design for run in self.runs], design.data
         typed = (
-            data and not data.path and not any(d.data and d.data.whole is data.whole for d in held)
+            data and not data.path and not any(d.data and d.data.whole is data.whole for d in kept)
         )
-        wired = (design.wiring or design.start_model) and not any(d is design for d in held)
+        wired = (design.wiring or design.start_model) and not any(d is design for d in kept)
         if typed or wired:
             self.add_run(Run("Draft", design, design.settings))
 

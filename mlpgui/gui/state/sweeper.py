@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mlpgui.errors import Progress, UserError
+from mlpgui.errors import Progress
 from mlpgui.experiment.comparing.sweep_table import sweeps_of
 from mlpgui.experiment.comparing.sweeping import SEEDS, carry_out_all, sweep_runs
 from mlpgui.experiment.factors import varied
@@ -43,7 +43,7 @@ class Sweeper(QObject):
     def start(self, sweep: Sweep, failed: Callable[[str], object]) -> Sweep:
         """Around the design on screen. Returns the sweep with its number."""
         design = self._document.design
-        self._refuse_typing_errors()
+        self._document.refuse_typing_errors()
         taken = (earlier.number for earlier in sweeps_of(self._document.runs))
         self._sweep = sweep = replace(sweep, number=max(taken, default=0) + 1)
 
@@ -62,7 +62,7 @@ class Sweeper(QObject):
     ) -> None:
         """With other seeds on the same folds. `first` is a run of this design that may count."""
         design = replace(self._document.design, start_model=None)
-        self._refuse_typing_errors()
+        self._document.refuse_typing_errors()
         mode = design.resolved_plan().mode
         plain = first and not (first.start or first.recipe.changes)
         known = (
@@ -77,10 +77,6 @@ class Sweeper(QObject):
         self._carry_out(
             REPEATING, title, lambda: runs, lambda new: tell(_spread([*known, *new])), failed
         )
-
-    def _refuse_typing_errors(self) -> None:
-        if errors := self._document.typing_errors:
-            raise UserError(next(iter(errors.values())))
 
     def _carry_out(
         self,

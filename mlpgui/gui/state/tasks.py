@@ -13,16 +13,31 @@ POLL_MILLISECONDS = 15
 LONGEST_HOLD_SECONDS = 0.3
 
 
+def after_painting(owner: QObject, action: Callable[[], object]) -> None:
+    """With no delay at all, Qt would post the call ahead of the painting that is due."""
+    QTimer.singleShot(1, owner, action)
+
+
 class Worker:
-    """Does its work on a thread from now on. The outcome is there once the thread has ended."""
+    """Does its work on a thread. The outcome is there once the thread has ended.
+
+    It holds back until it is `released`, so that the window first finishes what it is doing.
+    Python code on two threads shares one interpreter, and would make that pause twice as long.
+    """
 
     def __init__(self, name: str, work: Callable[[], Any]) -> None:
         self.result: Any = None
         self.error: Exception | None = None
+        self.released = threading.Event()
         self.thread = threading.Thread(target=self._run, args=(work,), name=f"mlpgui-{name}")
         self.thread.start()
 
+    def join(self) -> None:
+        self.released.set()
+        self.thread.join()
+
     def _run(self, work: Callable[[], Any]) -> None:
+        self.released.wait(LONGEST_HOLD_SECONDS)
         try:
             self.result = work()
         except Exception as error:
@@ -30,11 +45,6 @@ class Worker:
 
 
 class Task(Worker):
-    """It holds back until it is `released`, so that the window first finishes what it is doing.
-
-    Python code on two threads shares one interpreter, and would make that pause twice as long.
-    """
-
     def __init__(
         self,
         key: str,
@@ -46,13 +56,7 @@ class Task(Worker):
         self.key, self.title, self.done, self.abandoned = key, title, done, abandoned
         self.share = 0.0
         self.cancelled = False
-        self.released = threading.Event()
-
-        def work_when_released() -> Any:
-            self.released.wait(LONGEST_HOLD_SECONDS)
-            return work(self._report)
-
-        super().__init__(key, work_when_released)
+        super().__init__(key, lambda: work(self._report))
 
     def _report(self, share: float) -> None:
         self.share = share
@@ -88,8 +92,8 @@ class Tasks(QObject):
         if self._closed:
             return
         self.drop(key)
-        self._tasks.append(Task(key, title, work, done, abandoned))
-        QTimer.singleShot(0, self, self._release)
+        self._tasks.append(task := Task(key, title, work, done, abandoned))
+        after_painting(self, task.released.set)
         self._timer.start()
         self.progressed.emit()
 
@@ -130,8 +134,7 @@ class Tasks(QObject):
     def finish(self, key: str) -> None:
         """Wait for a task that must not be lost, such as a save before closing."""
         if task := self.running(key):
-            self._release()
-            task.thread.join()
+            task.join()
             self._poll()
 
     def close(self) -> None:
@@ -139,14 +142,9 @@ class Tasks(QObject):
         self._timer.stop()
         for task in self._tasks:
             task.cancelled = True
-        self._release()
         for task in self._tasks:
-            task.thread.join()
+            task.join()
         self._tasks.clear()
-
-    def _release(self) -> None:
-        for task in self._tasks:
-            task.released.set()
 
     def _poll(self) -> None:
         while task := next((task for task in self._tasks if not task.thread.is_alive()), None):

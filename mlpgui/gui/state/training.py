@@ -15,7 +15,7 @@ from mlpgui.experiment.execution import Execution, State
 from mlpgui.experiment.naming import run_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.gui.state.document import Document
-from mlpgui.gui.state.tasks import Worker
+from mlpgui.gui.state.tasks import Worker, after_painting
 from mlpgui.training.runner import Runner
 from mlpgui.training.series import Series
 from mlpgui.training.snapshot import Snapshot
@@ -189,7 +189,7 @@ class Training(QObject):
         self._timer.stop()
         self.abandon_all()
         for worker in self._workers.values():
-            worker.thread.join()
+            worker.join()
         self._workers.clear()
 
     def _launch(
@@ -201,14 +201,11 @@ class Training(QObject):
         given: Evaluation | None = None,
     ) -> Execution:
         document = self._document
-        if document.typing_errors:
-            raise UserError(next(iter(document.typing_errors.values())))
+        document.refuse_typing_errors()
         if document.run and self.execution and not fresh:
             document.update_run(document.run.id, snapshot=self.checkpoint(document.run).snapshot)
-        design, continued = (
-            document.design,
-            document.run if self.can_continue and not fresh else None,
-        )
+        design = document.design
+        continued = document.run if self.can_continue and not fresh else None
         run = continued or Run.of(design, name or run_name(design), document.model)
         runner = Runner(self.pace, paused=paused)
         execution = Execution(run, given=given, history=True, runner=runner, warm_up=self._warm_up)
@@ -225,7 +222,9 @@ class Training(QObject):
 
     def _start(self, execution: Execution, *, train: bool) -> None:
         self._executions[execution.run.id] = execution
-        self._workers[execution] = Worker("training", partial(execution.carry_out, train=train))
+        worker = Worker("training", partial(execution.carry_out, train=train))
+        self._workers[execution] = worker
+        after_painting(self, worker.released.set)
         self._timer.start(POLL_MILLISECONDS)
 
     def _abandon(self, run_id: int) -> None:

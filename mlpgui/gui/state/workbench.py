@@ -135,7 +135,7 @@ class Workbench(QObject):
         self.training.close()
         for task in self.tasks.active:
             if task.key.startswith("write-"):
-                task.thread.join()
+                task.join()
         self.tasks.close()
         self.warm_up.close()
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
+from mlpgui.data.formulas.columns import raw_names
 from mlpgui.data.generators import with_row
 from mlpgui.data.table import Floats
 from mlpgui.evaluation.explain.slices import (
@@ -217,7 +218,9 @@ class AnswersPage(MapPage):
             len(inputs) == 2 if model.classes else len(inputs) == 1 and len(model.target.names) == 1
         )
         allowed = alone and fits and all(source.kind == "numeric" for source in inputs)
-        allowed = allowed and data is not None and data.table.rows < MOST_EDITED_ROWS
+        # A point cannot be put in a formula's column, nor in a target made of one-hot columns.
+        editable = raw_names(data.whole) if data and data.table.rows < MOST_EDITED_ROWS else ()
+        allowed = allowed and {*model.encoder.numbers, *model.target.names} <= set(editable)
         brushes: dict[int | None, str] = {None: "Add points…"}
         if allowed:
             brushes |= {at: f"Add {name}" for at, name in enumerate(model.classes or ["a point"])}

@@ -113,7 +113,7 @@ class ExportDialog(QDialog):
         if epoch is None and bench.training.active and (snapshot := bench.document.snapshot):
             epoch = snapshot.state.epoch
         if epoch is not None:
-            words += " " + f"It has the weights of epoch {epoch:,}."
+            words += f" It has the weights of epoch {epoch:,}."
         bench.tasks.start(
             f"write-{path}",
             f"Exporting {path.name}",

@@ -28,7 +28,7 @@ from mlpgui.training.settings.presets import PRESETS, takes_columns_as_declared
 from mlpgui.training.settings.resolving import text_for
 
 
-class Sample(NamedTuple):
+class SampleFile(NamedTuple):
     title: str
     explanation: str
     hidden: str
@@ -36,12 +36,14 @@ class Sample(NamedTuple):
 
 
 SAMPLES = {
-    "iris": Sample(
+    "iris": SampleFile(
         "Iris: three kinds of flower", "Tell 150 irises apart by four measurements.", "2,4"
     ),
-    "cpu": Sample("CPU: predict a speed", "Predict the performance of 209 computers.", "4"),
-    "digits": Sample("Digits: read handwriting", "Tell the digit in 1,000 small pictures.", "24"),
-    "sales": Sample(
+    "cpu": SampleFile("CPU: predict a speed", "Predict the performance of 209 computers.", "4"),
+    "digits": SampleFile(
+        "Digits: read handwriting", "Tell the digit in 1,000 small pictures.", "24"
+    ),
+    "sales": SampleFile(
         "Sales: forecast a year", "Twelve years of made-up monthly sales.", "auto", "predict"
     ),
 }
@@ -128,9 +130,9 @@ class Opener:
     def _open_model(self, path: Path) -> None:
         def done(model: Model) -> None:
             settings = Settings(hidden=text_for(model.network, Settings()))
-            drawn = None if model.network.is_chain else model.network
+            wiring = None if model.network.is_chain else model.network
             self._bench.begin(
-                "Open", Design(None, settings, wiring=drawn, start_model=model, title=path.name)
+                "Open", Design(None, settings, wiring=wiring, start_model=model, title=path.name)
             )
             remember(path)
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QToolTip
 
+from mlpgui.gui.kit.menus import add_options
 from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.captions import layer_title
@@ -20,6 +21,7 @@ from mlpgui.network.edits import Connection, Part, Unit, connections_into, refus
 from mlpgui.network.model import Model
 
 KNOB = 8.0
+SIGN_ARMS = {"−": [QPointF(4, 0)], "+": [QPointF(4, 0), QPointF(0, 4)]}
 Key = Qt.Key
 ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -65,18 +67,13 @@ class DiagramEditor(DiagramView):
 
     def knobs(self) -> Iterator[Knob]:
         """− and + beside each hidden layer's title, and + between the layers."""
-        layout, edits, y = (
-            self.places,
-            self._edits,
-            self.title_band().top() + self.fontMetrics().height() / 2 + 1,
-        )
+        layout, edits, metrics = self.places, self._edits, self.fontMetrics()
+        y = self.title_band().top() + metrics.height() / 2 + 1
         for layer in range(1, len(layout.xs)):
             x, hidden = layout.xs[layer], layer < len(layout.xs) - 1
-            reach = (
-                self.fontMetrics().horizontalAdvance(layer_title(layout, layer)[0]) / 2 + KNOB + 5
-            )
+            reach = metrics.horizontalAdvance(layer_title(layout, layer)[0]) / 2 + KNOB + 5
             if layout.gap > 90:
-                between = QPointF(x - layout.gap / 2, y + self.fontMetrics().height())
+                between = QPointF(x - layout.gap / 2, y + metrics.height())
                 yield Knob(between, "+", "Add a layer here", partial(edits.add_layer, layer))
             if hidden and layout.gap > 2 * (reach + KNOB):
                 last = Unit(layer, layout.network.sizes[layer] - 1)
@@ -105,7 +102,7 @@ class DiagramEditor(DiagramView):
                 painter.setBrush(QColor(colours.window))
                 painter.drawEllipse(knob.centre, KNOB, KNOB)
                 painter.setPen(QPen(QColor(colours.accent), 1.5))
-                for arm in (QPointF(4, 0), QPointF(0, 4))[: 1 + (knob.sign == "+")]:
+                for arm in SIGN_ARMS[knob.sign]:
                     painter.drawLine(knob.centre - arm, knob.centre + arm)
         if self._pressed is None or self._pointer is None:
             return
@@ -237,7 +234,7 @@ class DiagramEditor(DiagramView):
         if part and (isinstance(part, Connection) or part.layer):
             title = "Type the bias…" if isinstance(part, Unit) else "Type the weight…"
             menu.addAction(title, lambda: edits.ask_weight(part, position))
-        if len({chosen.layer for chosen in selection if isinstance(chosen, Unit)}) > 1:
+        if self._selects_several_layers():
             menu.addAction("Connect the selected units", self._connect_selected)
         if selection:
             menu.addAction("Delete the selection", lambda: edits.remove(selection))
@@ -245,13 +242,13 @@ class DiagramEditor(DiagramView):
         last = len(layout.xs) - 1
         layer = min(range(last + 1), key=lambda at: abs(layout.xs[at] - position.x()))
         if layer:
-            activations = menu.addMenu("This layer's activation")
-            for name in ACTIVATIONS if layer == last else HIDDEN_ACTIVATIONS:
-                action = activations.addAction(
-                    ACTIVATIONS[name].title, partial(edits.set_activation, layer, name)
-                )
-                action.setCheckable(True)
-                action.setChecked(name == layout.network.layers[layer].activation)
+            names = ACTIVATIONS if layer == last else HIDDEN_ACTIVATIONS
+            add_options(
+                menu.addMenu("This layer's activation"),
+                {name: ACTIVATIONS[name].title for name in names},
+                layout.network.layers[layer].activation,
+                partial(edits.set_activation, layer),
+            )
         if 0 < layer < last:
             menu.addAction("Add a unit", lambda: edits.add_unit(layer))
             menu.addAction("Remove this layer", lambda: edits.remove_layer(layer))
@@ -278,10 +275,8 @@ class DiagramEditor(DiagramView):
         sizes, goal = layout.network.sizes, Unit(0, 0)
         if unit is not None:
             layer = max(0, min(len(sizes) - 1, unit.layer + across))
-            shown, share = (
-                layout.units[layer],
-                (layout.y(*unit) - layout.tops[unit.layer]) / layout.heights[unit.layer],
-            )
+            shown = layout.units[layer]
+            share = (layout.y(*unit) - layout.tops[unit.layer]) / layout.heights[unit.layer]
             level = (
                 int(shown[min(len(shown) - 1, int(share * len(shown)))])
                 if across and len(shown)
@@ -289,17 +284,16 @@ class DiagramEditor(DiagramView):
             )
             goal = Unit(layer, max(0, min(sizes[layer] - 1, level + down)))
         # With Shift, the first unit stays and the second moves, so any two can be paired.
-        kept = self._selection[
-            : 1
-            if across or len({p.layer for p in self._selection if isinstance(p, Unit)}) > 1
-            else None
-        ]
+        kept = self._selection[:1] if across or self._selects_several_layers() else self._selection
         self._edits.select([*(part for part in kept if extend and part != goal), goal])
         if not self._body().contains(centre := self.places.centre(goal)):
             shift = self._body().center() - centre
             self.look(
                 Camera(self.camera.zoom, self.camera.x + shift.x(), self.camera.y + shift.y())
             )
+
+    def _selects_several_layers(self) -> bool:
+        return len({part.layer for part in self._selection if isinstance(part, Unit)}) > 1
 
     def _connect_selected(self) -> None:
         """Those of the earliest layer to all the others."""

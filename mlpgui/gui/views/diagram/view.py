@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 from mlpgui.data.table import Flags, Floats, Integers
 from mlpgui.gui.kit.clipboard import Figures
+from mlpgui.gui.kit.menus import pop_up
 from mlpgui.gui.kit.pictures import Picture
 from mlpgui.gui.kit.text import number, tip
 from mlpgui.gui.kit.theme import theme
@@ -237,10 +238,7 @@ class DiagramView(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.model is not None:
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            self.fill_menu(menu, QPointF(event.pos()))
-            menu.popup(event.globalPos())
+            pop_up(self, event.globalPos(), lambda menu: self.fill_menu(menu, QPointF(event.pos())))
 
     def _hover(self, part: Part | None) -> None:
         if part != self.marks.hovered:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from mlpgui.data.summary import Summary
 from mlpgui.data.table import Column, Floats, Integers
 from mlpgui.gui.kit.clipboard import Figures
-from mlpgui.gui.kit.text import number, tip
+from mlpgui.gui.kit.text import number, shortened, tip
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.plots.plot import Plot, pen
 from mlpgui.gui.views.tables.headers import draw_text, group_colour
@@ -29,7 +29,7 @@ def _unit(values: Floats) -> float:
 
 
 def _title(name: str, unit: float) -> str:
-    short = name if len(name) <= LONGEST_TITLE else name[: LONGEST_TITLE - 1] + "…"
+    short = shortened(name, LONGEST_TITLE)
     return short if unit == 1 else f"{short} (×{unit:g})"
 
 

@@ -109,11 +109,8 @@ class ResponseCurve(QWidget):
         if self.response is None or (at := self._nearest(x)) is None:
             return ""
         value, answers = float(self.response.values[at]), self.response.answers[at]
-        lines = [
-            (quantity(self._source, value) if self._labels is None else self._labels[int(value)])[
-                :100
-            ]
-        ]
+        where = quantity(self._source, value) if self._labels is None else self._labels[int(value)]
+        lines = [where[:100]]
         if self._target is None:
             likely = np.argsort(-answers)[:3]
             lines += [f"{self._names[one][:100]}: {answers[one]:.1%}" for one in likely]

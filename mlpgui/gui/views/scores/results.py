@@ -24,9 +24,8 @@ def confusion_heat(predictions: Predictions) -> Heat:
     """Right answers are blue and mistakes orange, each by its share of the true class."""
     classes, matrix = predictions.classes, metrics.confusion(predictions)
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    shades = np.where(matrix > 0, FAINTEST + (1 - FAINTEST) * shares, 0) * (
-        2 * np.eye(len(classes)) - 1
-    )
+    strengths = np.where(matrix > 0, FAINTEST + (1 - FAINTEST) * shares, 0)
+    shades = np.where(np.eye(len(classes), dtype=bool), strengths, -strengths)
     form = ",.4g" if (matrix % 1).any() else ",.0f"
 
     def text(actual: int, said: int) -> str:

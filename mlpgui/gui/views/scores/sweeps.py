@@ -32,7 +32,8 @@ def sweep_heat(table: SweepTable) -> Heat:
     merits = np.array([measure.merit(value) for value in values.tolist()])
     known = merits[np.isfinite(merits)]
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
-    shades = 0.08 + 0.92 * ((merits - low) / (high - low) if high > low else merits * 0 + 0.5)
+    alike = np.where(np.isfinite(merits), 0.5, np.nan)
+    shades = 0.08 + 0.92 * ((merits - low) / (high - low) if high > low else alike)
 
     def text(row: int, column: int) -> str:
         cell = table.cells[row * shape[1] + column]

@@ -13,10 +13,11 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from mlpgui.evaluation.columns import TextColumn
 from mlpgui.gui.kit.clipboard import copy_figures
+from mlpgui.gui.kit.menus import pop_up
 from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.theme import theme
 
@@ -139,7 +140,8 @@ class Listing(QTableView):
         self._grid.arrange(columns, columns[by].order(reverse) if by >= 0 else [*range(len(keys))])
         header, advance = self.horizontalHeader(), self.fontMetrics().horizontalAdvance
         header.setSortIndicatorShown(by >= 0)
-        header.setSortIndicator(by, Qt.SortOrder(int(reverse)))
+        order = Qt.SortOrder.DescendingOrder if reverse else Qt.SortOrder.AscendingOrder
+        header.setSortIndicator(by, order)
         for at, column in enumerate(columns):
             longest = sorted(set(column.texts), key=len)[-MEASURED:]
             widest = max((advance(text[:WIDEST_CHARACTERS]) for text in longest), default=0)
@@ -176,10 +178,8 @@ class Listing(QTableView):
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Copy these rows" if len(self.chosen) > 1 else "Copy the table", self.copy)
-        menu.popup(event.globalPos())
+        title = "Copy these rows" if len(self.chosen) > 1 else "Copy the table"
+        pop_up(self, event.globalPos(), lambda menu: menu.addAction(title, self.copy))
 
     def _chosen_rows(self) -> list[int]:
         parts = self.selectionModel().selection()

@@ -116,7 +116,8 @@ class Rows(QAbstractTableModel):
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
         across = orientation == Qt.Orientation.Horizontal
-        if role != Role.DisplayRole or not 0 <= section < self._shape[across]:
+        count = self.columnCount() if across else self.rowCount()
+        if role != Role.DisplayRole or not 0 <= section < count:
             return None
         return self.columns[section].name if across else f"{self.number_at(section):,}"
 
@@ -147,11 +148,8 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         rows, colours, at = self._rows, theme.colours, index.column()
-        column, row, dress = (
-            rows.columns[at],
-            rows.row_at(index.row()),
-            rows.dresses.get(at, _PLAIN),
-        )
+        column, dress = rows.columns[at], rows.dresses.get(at, _PLAIN)
+        row = rows.row_at(index.row())
         box: QRect = option.rect
         state, text = option.state, column.text(row)
         ink = colours.muted if dress.muted or not text else colours.text
