@@ -11,11 +11,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from measuring import CORES, WEKA_DATA, best_of, learnable_problem, output
@@ -26,6 +28,7 @@ from mlpgui.evaluation.plans import TestPlan
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
 from mlpgui.network.edits import Unit
+from mlpgui.training.runner import Runner
 from mlpgui.training.settings import Settings
 from mlpgui.training.trainer import Trainer
 from tests.gui.harness import driven_window
@@ -147,16 +150,20 @@ def begin(app, problem, hidden, **settings):
     app.bench.begin("Open", design.prepared())
 
 
-def watched_run(app, name, diagram):
-    diagram.installEventFilter(paints := Paints())
-    start = time.perf_counter()
+def report_delays(app, name, diagram):
+    """From its first snapshot on."""
     app.bench.training.start_new()
+    app.wait(lambda: app.document.snapshot)
+    diagram.installEventFilter(paints := Paints())
+    start, work = time.perf_counter(), time.thread_time()
     delays = delays_until(lambda: not app.bench.training.active)
-    seconds = time.perf_counter() - start
+    seconds, work = time.perf_counter() - start, time.thread_time() - work
     app.settle()
     diagram.removeEventFilter(paints)
     words = f"{name:42} delay p99 {np.percentile(delays, 99):4.1f} ms, worst {delays.max():3.0f} ms"
-    return seconds, f"{words}, {paints.count / seconds:2.0f} frames a second"
+    print(
+        f"{words}, {paints.count / seconds:2.0f} frames a second, window busy {work / seconds:.0%}"
+    )
 
 
 def steps():
@@ -187,58 +194,72 @@ def steps():
             app.settle()
 
 
+def training_time(app):
+    """The seconds of a watched run without its preparation, and the window's work in them.
+
+    No timer probes the window here, as that would itself take time from the run.
+    """
+    loop, drive, spans, frames = QEventLoop(), Runner.drive, [], []
+    windows_clock = time.pthread_getcpuclockid(threading.get_ident())
+
+    def timed(runner, *arguments):
+        start, work = time.perf_counter(), time.clock_gettime(windows_clock)
+        drive(runner, *arguments)
+        spans.append((time.perf_counter() - start, time.clock_gettime(windows_clock) - work))
+
+    app.bench.training.ended.connect(loop.quit)
+    with patch.object(Runner, "drive", timed):
+        app.bench.training.start_new()
+        counting = app.document.weights_changed.connect(lambda: frames.append(None))
+        loop.exec()
+    QObject.disconnect(counting)
+    app.bench.training.stop()
+    app.settle()
+    return *spans[0], len(frames)
+
+
 def watch():
     with warm_window() as app:
         document = app.document
 
-        def compare(name, epochs, tab="network"):
-            document.edit("Epochs", settings=replace(document.design.settings, epochs=epochs))
-            diagram = app.tab(tab).diagram
-            alone = best_of(
-                lambda: Trainer(document.design.recipe(), cores=len(CORES), rewindable=True).run(),
-                2,
-            )
-            with_fold = (
-                watched_run(app, name, diagram)[0]
-                if document.design.test_plan.mode == "split"
-                else None
-            )
-            document.edit("Testing", test_plan=TestPlan("training"))
-            seconds, words = min(watched_run(app, name, diagram) for _ in range(2))
+        def unwatched_time():
+            trainer = Trainer(document.design.recipe(), cores=len(CORES), rewindable=True)
+            return best_of(trainer.run, 1)
+
+        def compare(name, epochs, tab="network", *, fold=True):
+            settings = replace(document.design.settings, epochs=epochs)
+            document.edit("Epochs", settings=settings, test_plan=TestPlan("training"))
+            report_delays(app, name, app.tab(tab).diagram)
+            pairs = [(unwatched_time(), training_time(app)) for _ in range(2)]
+            alone, watched = zip(*pairs, strict=True)
+            (seconds, work, count), alone = min(watched), min(alone)
+            words = f"{alone:.1f} s alone, {seconds / alone - 1:+.0%} watched"
+            if fold:
+                document.edit("Testing", test_plan=TestPlan("split", percent=80))
+                words += f", {training_time(app)[0] / alone - 1:+.0%} beside a fold"
             print(
-                f"{words}, {seconds / alone - 1:+.0%} time"
-                + (f" ({with_fold / alone - 1:+.0%} beside a fold)" if with_fold else "")
+                f"    {words}; {count / seconds:.0f} frames a second, of {work / count * 1000:.1f} ms"
+                f" of the window's CPU each; {document.snapshot.engine.in_window}"
             )
 
-        def split():
-            document.edit("Testing", test_plan=TestPlan("split", percent=80))
-
-        split()
         compare("iris 2,4", 100_000)
         app.window.opener.open(WEKA_DATA / "soybean.arff")
         app.settle()
-        split()
         compare("soybean, auto", 5000)
         begin(app, learnable_problem(8192, 784, 10), "512,256", batch_size=256)
-        split()
-        compare("784-512-256-10", 50)
+        compare("784-512-256-10, short", 15)
+        compare("784-512-256-10, long", 50)
         begin(app, learnable_problem(1_000_000, 50, 3), "64,64")
-        split()
         compare("1,000,000 × 50, 64,64", 6)
         app.command("new_table")
-        compare("XOR for five million epochs", 5_000_000)
+        compare("XOR for five million epochs", 5_000_000, fold=False)
         app.submenu("samples", "Spirals")
-        split()
         compare("spirals 8,8, with maps and boundary", 100_000, "boundary")
         app.set_pace(4)
-        document.edit(
-            "Epochs", settings=replace(document.design.settings, epochs=None), test_plan=TestPlan()
-        )
-        print(
-            watched_run(
-                app, "the same at the default pace, with folds", app.tab("boundary").diagram
-            )[1]
-        )
+        settings = replace(document.design.settings, epochs=None)
+        document.edit("Epochs", settings=settings, test_plan=TestPlan())
+        name = "the same at the default pace, with folds"
+        report_delays(app, name, app.tab("boundary").diagram)
 
 
 def controls():
@@ -292,9 +313,7 @@ def views():
             app.document.edit(
                 "Epochs", settings=replace(app.document.design.settings, epochs=1000, loss_target=0)
             )
-            started = time.thread_time()
-            seconds, words = watched_run(app, name, widget)
-            print(f"{words}, window busy {(time.thread_time() - started) / seconds:.0%}")
+            report_delays(app, name, widget)
 
         app.window.opener.open(WEKA_DATA / "soybean.arff")
         app.settle()

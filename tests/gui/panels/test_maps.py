@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 from sklearn.decomposition import PCA
 from sklearn.svm import SVC
 
+from mlpgui.gui.kit.theme import theme
 from mlpgui.network.edits import Connection, Unit
 from tests.gui.driver import LEFT
 
@@ -118,3 +120,33 @@ def test_two_selected_weights_become_the_axes(app):
         "petallength → h1.1",
         "bias of Iris-virginica",
     ]
+
+
+def test_many_classes_are_named_by_the_diagram_the_pointer_and_a_pictures_legend(app, tmp_path):
+    names = [f"a-class-with-a-long-name-{at}" for at in range(12)]
+    rows = (f"{n % 12 % 4},{n % 12 // 4},{names[n % 12]}" for n in range(120))
+    (tmp_path / "many.csv").write_text("\n".join(["x,y,kind", *rows]))
+    app.open(tmp_path / "many.csv")
+    model = app.train().snapshot.model
+    pane = app.tab("boundary")
+    plot, diagram = pane.answers.plot, pane.diagram
+    words = plot.words_at(plot.widget_point(QPointF(1, 2)))
+    assert words == f"This row is {names[9]}\nThe answer here is {names[9]}"
+    assert not plot.legend_entries and diagram.width() >= diagram.width_for_names(model)
+    image, last = diagram.grab().toImage(), len(model.network.layers) - 1
+    for at in range(12):
+        x, y = diagram.places.centre(Unit(last, at)).toPoint().toTuple()
+        beside = {image.pixelColor(x + step, y).name() for step in range(40)}
+        assert theme.colours.of_class(at).name() in beside
+    plot.picture.save(tmp_path / "map.svg")
+    assert all(name in (tmp_path / "map.svg").read_text() for name in names[:8])
+
+
+def test_points_are_not_offered_where_no_column_could_take_their_class(app, tmp_path):
+    for classes, offered in ((("1,0,0", "0,1,0", "0,0,1"), False), ("pqr", True)):
+        rows = (f"{n * n % 17},{n * 7 % 11},{classes[n % 3]}" for n in range(30))
+        path = tmp_path / f"{offered}.csv"
+        path.write_text("\n".join(["a,b,kind" if offered else "a,b,p,q,r", *rows]))
+        app.open(path)
+        assert app.document.model.classes == ("p", "q", "r")
+        assert app.tab("boundary").answers.brush.isVisible() == offered

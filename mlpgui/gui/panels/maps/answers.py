@@ -1,6 +1,7 @@
 """The network's answers over two inputs: its boundary, its surface or its curve."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from mlpgui.evaluation.plans import TestPlan
 from mlpgui.experiment.data import Data
 from mlpgui.gui.kit.widgets import Choice, column, holding, label, row
 from mlpgui.gui.panels.maps.controls import FixedValues, GeneratorControls, allowed_values
-from mlpgui.gui.panels.maps.page import MapPage, target_numbers
+from mlpgui.gui.panels.maps.page import MapPage, colour_hint, target_numbers
 from mlpgui.gui.panels.network.pane import rows_for
 from mlpgui.gui.state.sample import is_instant
 from mlpgui.gui.state.workbench import Workbench
@@ -36,6 +37,8 @@ SHARP_GRID = 168
 GRID_WORK = 30_000_000
 UNIT_COST = 60
 """An activation costs about as much as this many weights."""
+SHORTEST_NAME, LONGEST_NAME = 6, 14
+"""In characters: the room for an axis's name in its box."""
 MOST_EDITED_ROWS, MOST_LISTED = 100_000, 500
 
 
@@ -60,15 +63,9 @@ class AnswersPage(MapPage):
         super().__init__(bench, holding(plots))
         self.plot.clicked.connect(self._add_point)
         self._names: dict[str, str | None] = {}
-        self.x_axis = Choice(
-            "Across", "The input along the bottom.", lambda name: self._choose("x", name), 6
-        )
-        self.y_axis = Choice(
-            "Up", "The input up the side.", lambda name: self._choose("y", name), 6
-        )
-        self.target = Choice(
-            "Target", "The target to draw.", lambda name: self._choose("target", name), 6
-        )
+        self.x_axis = Choice("Across", "The input along the bottom.", partial(self._choose, "x"))
+        self.y_axis = Choice("Up", "The input up the side.", partial(self._choose, "y"))
+        self.target = Choice("Target", "The target to draw.", partial(self._choose, "target"), 6)
         self.brush = Choice(
             "Add points", "Choose what a click in the plot adds to the table.", self._pick_brush, 10
         )
@@ -82,9 +79,9 @@ class AnswersPage(MapPage):
         self._grid: Floats | None = None
 
     def _choose(self, axis: str, name: str | None) -> None:
-        other = {"x": ("y", self.x_axis), "y": ("x", self.y_axis)}.get(axis)
-        if other and name == self._names.get(other[0]):
-            self._names[other[0]] = self._names.get(axis)
+        other = {"x": "y", "y": "x"}.get(axis)
+        if other and name == self._names.get(other):
+            self._names[other] = self._names.get(axis)
         self._names[axis] = name
         self._redraw_all()
 
@@ -161,14 +158,16 @@ class AnswersPage(MapPage):
         self.show_reason("")
         self.x_axis.offer({name: name for name in made.listed}, names["x"])
         self.y_axis.offer({None: "none"} | {name: name for name in made.listed}, names["y"])
+        longest = max(len(inputs[at].name) for at in (x, y) if at is not None)
+        for axis in (self.x_axis, self.y_axis):
+            axis.setMinimumContentsLength(min(max(longest, SHORTEST_NAME), LONGEST_NAME))
         self.target.offer({name: name for name in model.target.names}, names["target"])
         self.target.setVisible(len(model.target.names) > 1)
         self._axes.setVisible(len(inputs) > 2 or (len(inputs) == 2 and not self.generator.applies))
         self.fixed.offer(others)
         ringed = "Ringed points were only tested on." if self._kept_plan else ""
-        self.caption.setText(
-            f"A slice: the other inputs are held still. {ringed}" if others else ringed
-        )
+        sliced = "A slice: the other inputs are held still." if others else ""
+        self.set_caption(sliced, ringed, colour_hint(model))
         target = names["target"] or ""
         self.plot.show_data(
             inputs[x],
@@ -196,14 +195,11 @@ class AnswersPage(MapPage):
                 cells + np.random.default_rng(at).uniform(-0.25, 0.25, len(cells)),
             )
 
-        xs, ys = (
-            coordinates(plane.x),
-            targets.astype(float) if plane.y is None else coordinates(plane.y),
-        )
+        xs, ys = coordinates(plane.x), targets if plane.y is None else coordinates(plane.y)
         known = np.isfinite(xs) & np.isfinite(ys)
         plan = self._kept_plan
         tested = np.isin(data.sample, next(plan.splits(data.problem)).test)[known] if plan else None
-        return Points(xs[known], ys[known], targets[known].astype(float), tested)
+        return Points(xs[known], ys[known], targets[known], tested)
 
     @property
     def _kept_plan(self) -> TestPlan | None:

@@ -17,7 +17,7 @@ from mlpgui.evaluation.explain.slices import (
 from mlpgui.experiment.data import Data
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import Choice, label, row
-from mlpgui.gui.panels.maps.page import DIRECTIONS, MapPage, target_numbers
+from mlpgui.gui.panels.maps.page import DIRECTIONS, MapPage, colour_hint, target_numbers
 from mlpgui.gui.panels.network.pane import is_live
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.maps.boundary import BoundaryPlot, Points
@@ -25,7 +25,7 @@ from mlpgui.network.edits import Unit
 from mlpgui.network.model import Model
 
 MOST_POINTS, FEWEST_POINTS, MOST_WORK = 400, 40, 30_000_000
-MOST_LISTED, MOST_NAMED = 200, 8
+MOST_LISTED, MOST_NAMED_ROWS = 200, 8
 LIVE_ROUNDS, REGION_CELLS = 3, 64
 
 
@@ -154,15 +154,14 @@ class HiddenSpacePage(MapPage):
         else:
             self.plot.show_answers(None)
         where = "the inputs give it" if layer == 0 else "this layer sees it"
-        self.caption.setText(
-            f"Each dot is a row, as {where}." + (" Shades are answers." if whole else "")
-        )
+        shades = "Shades are answers." if whole else ""
+        self.set_caption(f"Each dot is a row, as {where}.", shades, colour_hint(model))
 
 
 def _row_names(model: Model, data: Data, rows: Integers) -> tuple[str, ...]:
     """A truth table's rows are named by their inputs, to be found again after they have moved."""
     inputs = model.encoder.inputs
-    if len(rows) > MOST_NAMED or len(inputs) > MOST_NAMED:
+    if len(rows) > MOST_NAMED_ROWS or len(inputs) > MOST_NAMED_ROWS:
         return ()
     columns = [data.table.column(source.name) for source in inputs]
     cells = ([column.text(at)[:6].replace("-", "−") for column in columns] for at in rows.tolist())

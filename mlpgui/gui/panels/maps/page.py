@@ -8,6 +8,7 @@ from mlpgui.experiment.data import Data
 from mlpgui.gui.kit.widgets import column, holding, label, placeholder
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
+from mlpgui.gui.views.maps.boundary import MOST_NAMED
 from mlpgui.network.model import Model
 
 DIRECTIONS = "main direction", "second direction"
@@ -27,10 +28,18 @@ class MapPage(Pane):
         self._pages.addWidget(holding(body))
         self._pages.addWidget(self.reason)
 
+    def set_caption(self, *sentences: str) -> None:
+        self.caption.setText(" ".join(filter(None, sentences)))
+
     def show_reason(self, reason: str) -> None:
         """Why there is nothing to see, or "" for the view."""
         self.reason.setText(reason)
         self._pages.setCurrentIndex(int(bool(reason)))
+
+
+def colour_hint(model: Model) -> str:
+    """For a caption, where the classes are too many for a legend."""
+    return "Point at a colour for its class." if len(model.classes) > MOST_NAMED else ""
 
 
 def target_numbers(model: Model, data: Data, target: str, rows: Integers) -> Floats:

@@ -13,6 +13,7 @@ from mlpgui.gui.panels.maps.tiles import TilesPage
 from mlpgui.gui.panels.network.pane import editing_diagram, pictures_for, rows_for
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
+from mlpgui.gui.views.maps.boundary import MOST_NAMED
 
 MAPS = {
     "tiles": ("Tiles", "Each first-layer unit's weights, as a picture."),
@@ -24,6 +25,8 @@ MAPS = {
     "error": ("Error surface", "The loss as a landscape, and the way that training took down it."),
 }
 NEEDED_LINES = 24
+USUAL_SHARE, MOST_SHARE = 0.48, 0.6
+"""The diagram's part of the width."""
 Direction = QBoxLayout.Direction
 
 
@@ -50,9 +53,12 @@ class MapsPane(Pane):
             self._bar.setAlignment(page.controls, Qt.AlignmentFlag.AlignRight)
         bar = holding(self._bar)
         bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        split = splitter(Qt.Orientation.Horizontal, {self.diagram: 400, self._stack: 430})
-        split.setCollapsible(0, True)
-        body = column(bar, split, spacing=2)
+        self._split = splitter(Qt.Orientation.Horizontal, {self.diagram: 1, self._stack: 1})
+        self._split.setCollapsible(0, True)
+        self._split.splitterMoved.connect(self._keep_split)
+        self._split_by_hand = False
+        self._split_for: tuple[object, ...] = ()
+        body = column(bar, self._split, spacing=2)
         body.setStretch(1, 1)
         self._states = QStackedLayout(self)
         self._states.addWidget(
@@ -77,6 +83,7 @@ class MapsPane(Pane):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._wrap_bar()
+            self._share_width()
         return super().event(event)
 
     def _wrap_bar(self) -> None:
@@ -87,12 +94,21 @@ class MapsPane(Pane):
         fits = wanted + 20 <= self.width()
         self._bar.setDirection(Direction.LeftToRight if fits else Direction.TopToBottom)
 
+    def _keep_split(self) -> None:
+        self._split_by_hand = True
+
+    def _share_width(self) -> None:
+        """The diagram takes more than its usual share where its names need that."""
+        design, model, whole = self.document.design, self.document.model, self.width()
+        subject = design.problem, design.network, whole
+        if model and subject != self._split_for and not self._split_by_hand:
+            self._split_for = subject
+            share = min(max(self.diagram.width_for_names(model) / whole, USUAL_SHARE), MOST_SHARE)
+            self._split.setSizes([round(share * whole), round((1 - share) * whole)])
+
     def _refresh(self) -> None:
-        model, data, problem = (
-            self.document.model,
-            self.document.design.data,
-            self.document.design.problem,
-        )
+        model, design = self.document.model, self.document.design
+        data, problem = design.data, design.problem
         self._states.setCurrentIndex(int(model is not None))
         if model is None:
             return
@@ -110,6 +126,9 @@ class MapsPane(Pane):
         self._stack.setCurrentWidget(self._pages[self._key])
         for key, page in self._pages.items():
             page.controls.setVisible(key == self._key)
+        in_colours = self._key in ("answers", "hidden")
+        self.diagram.class_dots = in_colours and len(model.classes) > MOST_NAMED
+        self._share_width()
         if self._key == "answers":
             self.answers.refresh()
         else:

@@ -11,31 +11,42 @@ from mlpgui.gui.kit.text import number
 from mlpgui.gui.kit.theme import blend, theme
 from mlpgui.gui.views.diagram.layout import Layout
 from mlpgui.gui.views.diagram.scene import Overlay
-from mlpgui.gui.views.diagram.shades import heat_image
+from mlpgui.gui.views.diagram.shades import draw_dot, heat_image
 from mlpgui.gui.views.diagram.units import short_number, small_font
 from mlpgui.network.edits import Connection, Part, Unit, weight_position
 from mlpgui.network.model import Model
 
-NAME_GAP, WORD_GAP = 8, 16
+NAME_GAP, WORD_GAP, DOT_ROOM = 8, 16, 10
 FEW_CONNECTIONS, ROOMY_GAP = 6, 110
 Align = Qt.AlignmentFlag
 
 
-def one_line(text: str, metrics: QFontMetrics, width: float) -> str:
-    return metrics.elidedText(
-        " ".join(text[:400].split()), Qt.TextElideMode.ElideMiddle, int(width) + 1
-    )
+def _fitted(name: str, metrics: QFontMetrics, width: float) -> str:
+    """Of `column=label`, the column stays whole while something is left of the label."""
+    name, room = " ".join(name[:400].split()), int(width) + 1
+    column = name[: name.find("=") + 1]
+    if metrics.horizontalAdvance(f"{column}0…0") > room:
+        column = ""
+    room -= metrics.horizontalAdvance(column)
+    return column + metrics.elidedText(name[len(column) :], Qt.TextElideMode.ElideMiddle, room)
 
 
 def paint_names(
-    painter: QPainter, layout: Layout, area: QRectF, model: Model, importance: Floats | None
+    painter: QPainter,
+    layout: Layout,
+    area: QRectF,
+    model: Model,
+    importance: Floats | None,
+    *,
+    class_dots: bool,
 ) -> None:
     """As many as fit without touching. Behind an input's name, a bar shows its `importance`."""
     painter.save()
     painter.setPen(QColor(theme.colours.text))
     font, tint = painter.font(), blend(theme.colours.paper, theme.colours.classes[2], 0.3)
     for layer in (0, len(layout.xs) - 1):
-        reach = max(4, layout.radii[layer]) + NAME_GAP
+        dotted = class_dots and layer > 0
+        reach = max(4, layout.radii[layer]) + NAME_GAP + (DOT_ROOM if dotted else 0)
         left, right = (
             (area.left() + 4, layout.xs[0] - reach)
             if layer == 0
@@ -49,15 +60,17 @@ def paint_names(
         metrics, free_from = painter.fontMetrics(), area.top()
         line, side = metrics.ascent() + 1, Align.AlignRight if layer == 0 else Align.AlignLeft
         for units, name in names:
-            y = float(layout.y(layer, units[0]) + layout.y(layer, units[-1])) / 2
+            y = (layout.y(layer, units[0]) + layout.y(layer, units[-1])) / 2
             if y - line / 2 < free_from - 0.01 or y + line / 2 > area.bottom() or right - left < 10:
                 continue
             if layer == 0 and importance is not None:
                 length = min(right - left, max(widest, 48)) * max(importance[units])
                 height = min(metrics.height() + 2, max(line, layout.pitches[0] - 2))
                 painter.fillRect(QRectF(right + 3 - length, y - height / 2, length, height), tint)
+            if dotted:
+                draw_dot(painter, QPointF(left - DOT_ROOM / 2 - 2, y), units[0])
             box = QRectF(left, y - line, right - left, 2 * line)
-            painter.drawText(box, side | Align.AlignVCenter, one_line(name, metrics, right - left))
+            painter.drawText(box, side | Align.AlignVCenter, _fitted(name, metrics, right - left))
             free_from = y + line / 2
     painter.restore()
 
@@ -97,7 +110,8 @@ def paint_small_print(
             beside = QPointF(radius + 3, metrics.capHeight() / 2)
             start = layout.centre(unit) + (above if place == "above" else beside)
             if not any(
-                map(QRectF(metrics.tightBoundingRect(name)).translated(start).intersects, taken)
+                box.intersects(QRectF(metrics.tightBoundingRect(name)).translated(start))
+                for box in taken
             ):
                 painter.drawText(start, name)
         if (count := layout.left_out[layer]) and len(layout.units[layer]):

@@ -13,7 +13,7 @@ from mlpgui.network.model import Model
 DOZEN, FEWEST = 12, 4
 WHOLE_HIDDEN, WHOLE_END = 16, 20
 """The most units of a layer that is drawn whole. The inputs and outputs have names to show."""
-MEASURE_SECONDS = 0.4
+MEASURE_SECONDS = 0.7
 LIVE_MARGIN = 2.0
 """While the weights move, a unit gives up its place only to one that is so many times stronger."""
 

@@ -99,17 +99,20 @@ class Layout:
         self.weighted = edge_count <= WEIGHTED_EDGES
         self.paths_only = bool(excerpt) and (any(self.left_out) or edge_count > TIDY_EDGES)
 
-    def y(self, layer: int, number: int | Integers) -> Floats:
-        return self.slot_y(layer, self._slots[layer][number])
+    def y(self, layer: int, number: int) -> float:
+        return self.slot_y(layer, int(self._slots[layer][number]))
 
-    def slot_y(self, layer: int, slot: float | Integers) -> Floats:
-        return np.asarray(self.tops[layer] + (slot + 0.5) * self.pitches[layer])
+    def ys(self, layer: int, numbers: Integers) -> Floats:
+        return np.asarray(self.slot_y(layer, 0) + self._slots[layer][numbers] * self.pitches[layer])
+
+    def slot_y(self, layer: int, slot: float) -> float:
+        return self.tops[layer] + (slot + 0.5) * self.pitches[layer]
 
     def shows(self, unit: Unit) -> bool:
         return bool(self._slots[unit.layer][unit.number] < len(self.units[unit.layer]))
 
     def centre(self, unit: Unit) -> QPointF:
-        return QPointF(self.xs[unit.layer], float(self.y(*unit)))
+        return QPointF(self.xs[unit.layer], self.y(*unit))
 
     def visible(self, layer: int, area: QRectF) -> range:
         """Places in the layer's `units`."""
@@ -119,12 +122,13 @@ class Layout:
         return range(max(0, int(first)), min(len(self.units[layer]), int(last) + 1))
 
     def visible_units(self, layer: int, area: QRectF) -> list[Unit]:
-        return [Unit(layer, int(self.units[layer][slot])) for slot in self.visible(layer, area)]
+        slots = self.visible(layer, area)
+        return [Unit(layer, number) for number in self.units[layer][slots].tolist()]
 
     def rest_box(self, layer: int) -> QRectF:
         """Where the units that are left out are counted."""
         box = QRectF(0, 0, min(self.gap, 120), min(self.pitches[layer], 24))
-        box.moveCenter(QPointF(self.xs[layer], float(self.slot_y(layer, len(self.units[layer])))))
+        box.moveCenter(QPointF(self.xs[layer], self.slot_y(layer, len(self.units[layer]))))
         return box
 
     def is_on_rest(self, point: QPointF) -> bool:
@@ -165,9 +169,8 @@ class Layout:
     def unit_at(self, point: QPointF) -> Unit | None:
         for layer, (x, radius) in enumerate(zip(self.xs, self.radii, strict=True)):
             slot = int((point.y() - self.tops[layer]) // self.pitches[layer])
-            if abs(point.x() - x) > max(radius + 1, REACH) or not 0 <= slot < len(
-                self.units[layer]
-            ):
+            near = abs(point.x() - x) <= max(radius + 1, REACH)
+            if not (near and 0 <= slot < len(self.units[layer])):
                 continue
             unit = Unit(layer, int(self.units[layer][slot]))
             if abs(point.y() - self.centre(unit).y()) <= radius + 3:
@@ -238,8 +241,8 @@ class Layout:
         rows, columns = (places[:most] for places in np.nonzero(present))
         targets, sources = targets[rows], sources[columns]
         ends = np.empty((len(targets), 4))
-        ends[:, 0], ends[:, 1] = self.exits[link.source], self.y(link.source, sources)
-        ends[:, 2], ends[:, 3] = self.xs[link.target], self.y(link.target, targets)
+        ends[:, 0], ends[:, 1] = self.exits[link.source], self.ys(link.source, sources)
+        ends[:, 2], ends[:, 3] = self.xs[link.target], self.ys(link.target, targets)
         return Edges(link, targets, sources, ends)
 
 

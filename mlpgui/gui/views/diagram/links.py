@@ -1,10 +1,12 @@
 """Paints connections: by width and colour, as hairlines, as the strongest paths or as heat maps."""
 
+from collections import defaultdict
+
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from mlpgui.data.table import Floats
+from mlpgui.data.table import Floats, Integers
 from mlpgui.evaluation.explain.influence import Influence
 from mlpgui.gui.kit.theme import blend, theme
 from mlpgui.gui.views.diagram.layout import Edges, Layout
@@ -65,15 +67,13 @@ def paint_marked_links(
         if not all(map(layout.shows, connection)):
             continue
         halo = colours.text if connection in marks.selected else colours.muted
-        path, ink = (
-            layout.path(connection),
-            _pen(_level(layout, connection, weights, scale), 4.0, 1.5),
-        )
+        path = layout.path(connection)
+        ink = _pen(_level(layout, connection, weights, scale), 4.0, 1.5)
         painter.strokePath(path, QPen(QColor(halo), ink.widthF() + 3))
         painter.strokePath(path, ink)
 
 
-def _levels(layout: Layout, edges: Edges, weights: Floats, scale: float) -> np.ndarray:
+def _levels(layout: Layout, edges: Edges, weights: Floats, scale: float) -> Integers:
     return levels(layout.network.matrix(weights, edges.link)[edges.targets, edges.sources], scale)
 
 
@@ -89,23 +89,29 @@ def _pen(level: int, widest: float, thinnest: float = 0.8, floor: float = LINE_F
     return QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
 
 
-def _paint_straight(painter: QPainter, layout: Layout, edges: Edges, strengths: np.ndarray) -> None:
+def _by_level(edges: Edges, strengths: Integers) -> list[tuple[int, list[QLineF]]]:
     """Weakest first, so that the strong ones lie on top."""
+    groups = defaultdict(list)
+    for level, line in zip(strengths.tolist(), edges.lines, strict=True):
+        groups[level].append(line)
+    return sorted(groups.items(), key=lambda group: abs(group[0]))
+
+
+def _paint_straight(painter: QPainter, layout: Layout, edges: Edges, strengths: Integers) -> None:
     if not layout.weighted:
         strengths = np.rint(strengths / 4).astype(int) * 4
     widest = 5.0 if len(strengths) <= 40 else 3.2
-    lines = edges.lines
-    for level in sorted(set(strengths.tolist()), key=abs):
+    for level, lines in _by_level(edges, strengths):
         painter.setPen(_pen(level, widest) if layout.weighted else QPen(shade(level, 0.1), 0))
-        painter.drawLines([lines[at] for at in np.flatnonzero(strengths == level).tolist()])
+        painter.drawLines(lines)
 
 
 def _paint_paths(
     painter: QPainter, layout: Layout, edges: Edges, weights: Floats, influence: Influence
 ) -> None:
     """A connection stands out by how much of what reaches the outputs passes through it."""
-    link, lines = edges.link, edges.lines
-    if not lines:
+    link, count = edges.link, len(edges.ends)
+    if not count:
         return
     own = layout.network.matrix(weights, link)[edges.targets, edges.sources]
     with np.errstate(all="ignore"):
@@ -115,16 +121,18 @@ def _paint_paths(
             flows = np.abs(own)
         # A curve with no threshold, so that no line blinks on and off during training.
         ranked = np.sort(flows)[::-1]
-        weak = ranked[STRESSED_EDGES] if len(lines) > STRESSED_EDGES else 0.0
-        strong = ranked[min(3, len(lines) // 10)]
-        shares = np.clip(np.nan_to_num((flows - weak) / (strong - weak)), 0, 1)
-    strengths = np.rint(shares * PATH_LEVELS * np.sign(np.nan_to_num(own))).astype(int)
+        weak = ranked[STRESSED_EDGES] if count > STRESSED_EDGES else 0.0
+        strong = ranked[min(3, count // 10)]
+        shares = np.clip((flows - weak) / (strong - weak), 0, 1) * np.sign(own)
+    strengths = np.rint(np.nan_to_num(shares) * PATH_LEVELS).astype(int)
     crowded = sum(len(each.ends) for each in layout.straight) > MOST_FAINT_EDGES
-    for level in sorted(set(strengths.tolist()) - ({0} if crowded else set()), key=abs):
+    for level, lines in _by_level(edges, strengths):
+        if crowded and level == 0:
+            continue
         share = abs(level) / PATH_LEVELS
         colour = shade(round(np.sign(level) * STEPS * share**0.7), 0.1)
         painter.setPen(QPen(colour, 2.6 * share if share > 0.4 else 0))
-        painter.drawLines([lines[at] for at in np.flatnonzero(strengths == level).tolist()])
+        painter.drawLines(lines)
 
 
 def _paint_heat_map(
@@ -143,7 +151,7 @@ def _paint_heat_map(
     painter.drawRect(box)
     # A funnel from the map to the layer that it feeds.
     x = layout.xs[link.target] - max(layout.radii[link.target], 4) - 2
-    ends = (float(layout.slot_y(link.target, n - 0.5)) for n in (0, len(matrix)))
+    ends = (layout.slot_y(link.target, n - 0.5) for n in (0, len(matrix)))
     funnel = QPolygonF([box.bottomRight(), box.topRight(), *(QPointF(x, y) for y in ends)])
     painter.save()
     painter.setPen(Qt.PenStyle.NoPen)

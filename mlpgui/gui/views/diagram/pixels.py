@@ -31,7 +31,7 @@ def paint_picture(
     colours, line = theme.colours, painter.fontMetrics().height()
     side = int(min(SIDE, layout.frame.height() / 2 - 1.5 * line))
     box = QRect(0, 0, side, side)
-    box.moveCenter(QPointF(layout.xs[0] - side / 4, float(layout.slot_y(0, 0))).toPoint())
+    box.moveCenter(QPointF(layout.xs[0] - side / 4, layout.slot_y(0, 0)).toPoint())
     pictures = {row.title: ink_image(row.picture)}
     if importance is not None:
         pictures["what matters"] = ink_image(as_picture(row.units, importance), colours.classes[2])
@@ -41,7 +41,7 @@ def paint_picture(
     painter.setPen(QPen(blend(colours.line, colours.muted, 0.3), 0))
     start = QPointF(box.right(), box.center().y())
     painter.drawLines(
-        [QLineF(start, QPointF(layout.xs[1], y)) for y in layout.y(1, layout.units[1]).tolist()]
+        [QLineF(start, QPointF(layout.xs[1], y)) for y in layout.ys(1, layout.units[1]).tolist()]
     )
     painter.setPen(QColor(colours.text))
     for title, image in pictures.items():

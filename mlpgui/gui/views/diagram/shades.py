@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from mlpgui.data.table import Floats, Integers
@@ -74,6 +74,16 @@ def draw_picture(painter: QPainter, box: QRect, image: QImage) -> QRect:
     painter.drawRect(frame)
     painter.restore()
     return frame
+
+
+def draw_dot(painter: QPainter, centre: QPointF, code: int) -> None:
+    """In a class's colour."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colours.of_class(code))
+    painter.drawEllipse(centre, 4, 4)
+    painter.restore()
 
 
 @cache

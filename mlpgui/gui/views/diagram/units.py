@@ -63,34 +63,18 @@ def paint_units(
             continue
         pictures = maps.get(layer) if layer not in overlay.values else None
         units, radius = layout.visible_units(layer, area), layout.radii[layer]
-        numbers = [unit.number for unit in units]
-        own = np.zeros(len(units)) if values is None else values[numbers]
-        ys = layout.y(layer, np.array(numbers, int)).tolist()
-        for unit, y, value, level in zip(
-            units, ys, own.tolist(), levels(own, size).tolist(), strict=True
-        ):
-            at, centre = unit.number, QPointF(layout.xs[layer], y)
+        own = np.zeros(len(units)) if values is None else values[layout.units[layer][shown]]
+        for unit, value, level in zip(units, own.tolist(), levels(own, size).tolist(), strict=True):
+            at, centre = unit.number, layout.centre(unit)
             dimmed = overlay.focus is not None and unit not in overlay.focus
             if pictures and at in pictures and radius >= SMALLEST_PICTURE:
                 _paint_picture(painter, centre, radius, pictures[at])
             else:
-                _paint_circle(
-                    painter,
-                    centre,
-                    radius,
-                    None if values is None else value,
-                    level,
-                    dimmed,
-                    overlay,
-                )
+                written = None if values is None else value
+                _paint_circle(painter, centre, radius, written, level, dimmed, overlay)
             if cut_off[layer][at]:
-                _ring(
-                    painter,
-                    layout,
-                    unit,
-                    QPen(QColor(theme.colours.error), 1.6, Qt.PenStyle.DashLine),
-                    3,
-                )
+                dashes = QPen(QColor(theme.colours.error), 1.6, Qt.PenStyle.DashLine)
+                _ring(painter, layout, unit, dashes, 3)
     painter.restore()
 
 

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QPixmap,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
@@ -32,8 +33,9 @@ from mlpgui.network.model import Model, hidden_name
 
 RADIUS, MAP_RADIUS = 18.0, 25.0
 ZOOM_STEP = 1.25
-NAME_SAMPLE = 20
-LEAST_GAP = 90
+NAME_SAMPLE, LONGEST_NAME = 20, 32
+USUAL_GAP, LEAST_GAP = 90, 46
+"""Between layers. It shrinks only so that names in small print stay whole."""
 LEGEND_CHARACTERS = 80
 """In a narrower view the legend takes two lines."""
 LATER_MILLISECONDS = 14
@@ -70,14 +72,17 @@ class DiagramView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 140)
-        self.picture = Picture(self, "network", lambda painter: self._paint(painter, Marks()))
+        self.picture = Picture(self, "network", self._draw_picture)
         self.model: Model | None = None
         self.overlay, self.marks, self.camera = Overlay(), Marks(), Camera()
         self.maps: UnitMaps = {}
         self.all_units = False
+        self.class_dots = False
+        """Whether each output's name has its class's colour beside it, as the key to a map."""
         self._excerpt, self._rows = Excerpt(), Rows()
         self._cut_off: list[Flags] = []
         self._layout: tuple[object, Layout] | None = None
+        self._backdrop: tuple[object, QPixmap] | None = None
         self._grip: tuple[QPointF, Camera] | None = None
         # Painting between the plots' frames halves the longest wait for a click.
         self._later = QTimer(self, singleShot=True, interval=LATER_MILLISECONDS)
@@ -133,12 +138,19 @@ class DiagramView(QWidget):
             self.camera,
             bool(self.maps),
             self.all_units,
+            self.class_dots,
             self._rows.pixels is None,
             (self._excerpt.influence, self._rows.live, pinned),
         )
         if self._layout is None or self._layout[0] != key:
             self._layout = key, self._lay_out(model, pinned)
         return self._layout[1]
+
+    def width_for_names(self, model: Model) -> int:
+        """The least at which its inputs' and outputs' names are whole."""
+        last, small = len(model.network.layers) - 1, QFontMetrics(units.small_font(self.font()))
+        names = sum(self._room_for_names(model, at, None, small) for at in (0, last))
+        return round(names + 2 * RADIUS + last * LEAST_GAP)
 
     def title_band(self) -> QRectF:
         return QRectF(0, 6, self.width(), 2 * self.fontMetrics().height() + 2)
@@ -193,11 +205,13 @@ class DiagramView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.colours.paper))
+            if self.model is None:
+                painter.fillRect(self.rect(), QColor(theme.colours.paper))
+                return
+            painter.drawPixmap(0, 0, self._kept_backdrop(self.model))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.model is not None:
-                self._paint(painter, self.marks)
-                self.paint_controls(painter)
+            self._paint(painter, self.model, self.marks)
+            self.paint_controls(painter)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
@@ -275,11 +289,15 @@ class DiagramView(QWidget):
         if excerpt and self._rows.pixels and not any(unit.layer == 0 for unit in pinned):
             excerpt[0] = excerpt[0][:0]
         radius, last = MAP_RADIUS if self.maps or self._rows.pixels else RADIUS, len(sizes) - 1
-        ends = [
-            self._room_for_names(model, at, excerpt[at] if excerpt else None) for at in (0, last)
-        ]
+        least, liked = (
+            [self._room_for_names(model, at, excerpt, metrics) for at in (0, last)]
+            for metrics in (small, self.fontMetrics())
+        )
+        most = max(0.22 * self.width(), 18 * self.fontMetrics().averageCharWidth())
+        ends = [max(needed, min(wanted, most)) for needed, wanted in zip(least, liked, strict=True)]
         # Names give way only when the layers would come too close together.
-        spare = max(0.44 * self.width(), self.width() - 2 * radius - last * LEAST_GAP)
+        usual, tight = (self.width() - 2 * radius - last * gap for gap in (USUAL_GAP, LEAST_GAP))
+        spare = max(0.44 * self.width(), usual, min(sum(least), tight))
         fair = [min(own, max(spare / 2, spare - other)) for own, other in (ends, ends[::-1])]
         frame = self._body().adjusted(fair[0] + radius, 2, -fair[1] - radius, -2)
         frame.setWidth(max(frame.width(), 20))
@@ -288,18 +306,21 @@ class DiagramView(QWidget):
         radius *= min(1.3, self.camera.zoom)
         return Layout(model.network, frame, self.camera, radius, excerpt, name_size)
 
-    def _room_for_names(self, model: Model, layer: int, shown: Integers | None) -> float:
+    def _room_for_names(
+        self, model: Model, layer: int, excerpt: list[Integers] | None, metrics: QFontMetrics
+    ) -> float:
         """It follows the longest names of all, so that it does not change with the excerpt."""
-        if shown is not None and not len(shown):
+        if excerpt and not len(excerpt[layer]):
             return 0.75 * pixels.SIDE
-        metrics, names = self.fontMetrics(), model.unit_names(layer)
-        crowded = len(names) * metrics.ascent() > self._body().height() * self.camera.zoom
-        if layer == 0 and shown is None and crowded:
+        names, line = model.unit_names(layer), self.fontMetrics().ascent()
+        crowded = len(names) * line > self._body().height() * self.camera.zoom
+        if layer == 0 and self.all_units and crowded:
             names = tuple(source.name for source in model.encoder.inputs)
         longest = sorted(names, key=len)[-NAME_SAMPLE:]
         widest = max(metrics.horizontalAdvance(name[:100]) for name in longest)
-        most = max(0.22 * self.width(), 18 * metrics.averageCharWidth())
-        return min(max(widest, 36) + captions.NAME_GAP + 10, most)
+        dot = captions.DOT_ROOM if layer and self.class_dots else 0
+        most = LONGEST_NAME * metrics.averageCharWidth()
+        return min(max(widest, 36), most) + captions.NAME_GAP + 10 + dot
 
     def _importance(self) -> Floats | None:
         """Each input unit's share of the greatest influence, once the weights mean something."""
@@ -307,9 +328,38 @@ class DiagramView(QWidget):
         meant = self.model and self.model.trained and self._rows.features is not None
         return scores / scores.max() if meant and len(scores) > 2 and scores.any() else None
 
-    def _paint(self, painter: QPainter, marks: Marks) -> None:
-        if (model := self.model) is None:
-            return
+    def _draw_picture(self, painter: QPainter) -> None:
+        if self.model is not None:
+            self._paint_backdrop(painter, self.model)
+            self._paint(painter, self.model, Marks())
+
+    def _kept_backdrop(self, model: Model) -> QPixmap:
+        """Words are slow to paint, and these stay as they are while the weights move."""
+        ratio = self.devicePixelRatioF()
+        key = self.places, model.trained, theme.colours, ratio
+        if self._backdrop is None or self._backdrop[0] != key or not self._rows.live:
+            pixmap = QPixmap(self.size() * ratio)
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(QColor(theme.colours.paper))
+            with QPainter(pixmap) as painter:
+                self._paint_backdrop(painter, model)
+            self._backdrop = key, pixmap
+        return self._backdrop[1]
+
+    def _paint_backdrop(self, painter: QPainter, model: Model) -> None:
+        painter.setFont(self.font())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        captions.paint_titles(painter, self.places, self.title_band())
+        captions.paint_names(
+            painter,
+            self.places,
+            self._body(),
+            model,
+            self._importance(),
+            class_dots=self.class_dots,
+        )
+
+    def _paint(self, painter: QPainter, model: Model, marks: Marks) -> None:
         layout, body, scale = self.places, self._body(), links.weight_scale(model.weights)
         painter.setFont(self.font())
         painter.save()
@@ -330,11 +380,9 @@ class DiagramView(QWidget):
             painter, layout, body, model.weights, scale, self.overlay, maps, self._cut_off
         )
         units.paint_marked_units(painter, layout, marks)
-        captions.paint_names(painter, layout, body, model, importance)
         taken = captions.paint_notes(painter, layout, model, self.overlay)
         captions.paint_small_print(painter, layout, body, model, taken)
         painter.restore()
-        captions.paint_titles(painter, layout, self.title_band())
         legend = QRectF(10, body.bottom(), self.width() - 20, self.height() - body.bottom())
         remarks = [self.overlay.caption or circles]
         if importance is not None and not picture:

@@ -1,24 +1,27 @@
 """Decision regions, a fitted surface or a fitted curve, under the data's points."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QToolTip
 
 from mlpgui.data.encoding.encoder import Input
 from mlpgui.data.table import Flags, Floats
 from mlpgui.evaluation.explain.slices import extent
 from mlpgui.gui.kit.clipboard import Figures
-from mlpgui.gui.kit.text import shortened
+from mlpgui.gui.kit.text import shortened, tip
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.shades import image_of, levels, shade
 from mlpgui.gui.views.plots.plot import Plot, pen
 from mlpgui.gui.views.plots.surface_key import SurfaceKey
 
-MOST_TICKS, MOST_NAMED = 12, 10
+MOST_TICKS, LONGEST_TICK = 12, 12
+MOST_NAMED = 10
+"""A legend of more classes would hide the plot, so only a picture has one."""
 REGION_STRENGTH = 0.42
 
 
@@ -80,6 +83,7 @@ class BoundaryPlot(Plot):
         self._surface, self._target = False, ""
         self.key: SurfaceKey | None = None
         self._answers: Floats | None = None
+        self.setMouseTracking(True)
 
     def show_data(
         self, x: Input, y: Input | None, target: str, classes: tuple[str, ...], points: Points
@@ -87,19 +91,13 @@ class BoundaryPlot(Plot):
         """Without `y`, the vertical axis is the target for numbers, and has no meaning for classes."""
         self._target = shortened(target, 14)
         self.points, self._classes, self._surface = points, classes, y is not None
-        low, high = (
-            (float(points.targets.min()), float(points.targets.max()))
-            if len(points.targets)
-            else (0.0, 1.0)
-        )
+        known = points.targets if len(points.targets) else np.array([0, 1])
+        low, high = float(known.min()), float(known.max())
         self._span = low / 2 + high / 2, high / 2 - low / 2 or 1.0
         vertical = y or Input("" if classes else target, "numeric", (), low=low, high=high)
         (left, right), (bottom, top) = extent(x), extent(vertical)
         self._backdrop.prepareGeometryChange()
-        self._backdrop.area, self._backdrop.dots = (
-            QRectF(left, bottom, right - left, top - bottom),
-            None,
-        )
+        self._backdrop.area = QRectF(left, bottom, right - left, top - bottom)
         self.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
         self.set_titles(x.name, vertical.name)
         for side, source in (("bottom", x), ("left", vertical)):
@@ -125,10 +123,6 @@ class BoundaryPlot(Plot):
             self._backdrop.image = None
         elif self._classes:
             self._backdrop.image = _regions(answers[::-1])
-            if len(self._classes) > MOST_NAMED:
-                # A legend of them all would hide the plot, so it names the largest regions.
-                leaders, areas = np.unique(answers[::4, ::4].argmax(axis=2), return_counts=True)
-                self._name_classes(sorted(leaders[np.argsort(-areas)[:MOST_NAMED]].tolist()))
         elif self._surface:
             self.key = SurfaceKey(answers[:, :, 0], *self._span)
             self._backdrop.image = self.key.image
@@ -145,7 +139,22 @@ class BoundaryPlot(Plot):
         if shaded:
             self.set_legend([(f"predicted {self._target}", pen(theme.colours.muted))])
         else:
-            self._name_classes(range(len(self._classes)))
+            few = len(self._classes) <= MOST_NAMED
+            self.set_class_legend(enumerate(self._classes) if few else ())
+
+    def words_at(self, position: QPointF) -> str:
+        """The class of the dot under the pointer, and the network's answer there."""
+        point, area, lines = self.data_point(position), self._backdrop.area, []
+        if not self._classes or not area.contains(point):
+            return ""
+        if (at := self.nearest(np.column_stack(self.points[:2]), position)) is not None:
+            lines.append(f"This row is {self._classes[int(self.points.targets[at])]}")
+        if self._answers is not None:
+            rows, columns, _ = self._answers.shape
+            up = min(rows - 1, int((point.y() - area.top()) / area.height() * rows))
+            across = min(columns - 1, int((point.x() - area.left()) / area.width() * columns))
+            lines.append(f"The answer here is {self._classes[self._answers[up, across].argmax()]}")
+        return "\n".join(lines)
 
     def numbers(self) -> Figures:
         """The network's answers across the plot."""
@@ -181,8 +190,14 @@ class BoundaryPlot(Plot):
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
         painter.restore()
 
-    def _name_classes(self, named: Iterable[int]) -> None:
-        self.set_legend([(self._classes[at], pen(theme.colours.of_class(at), 8)) for at in named])
+    def _draw_picture(self, painter: QPainter) -> None:
+        if len(self._classes) > MOST_NAMED:
+            # There may not be room for all, so the classes that have a region come first.
+            leaders = set() if self._answers is None else set(self._answers.argmax(axis=2).flat)
+            named = sorted(enumerate(self._classes), key=lambda each: each[0] not in leaders)
+            self.set_class_legend(named)
+        super()._draw_picture(painter)
+        self.restyle()
 
     def paint_points(self, painter: QPainter, box: QRectF) -> None:
         colours, area, points = theme.colours, self._backdrop.area, self.points
@@ -200,11 +215,8 @@ class BoundaryPlot(Plot):
             fills = [QColor(colours.positive)] * len(xs)
         radius = 7.0 if len(xs) <= 20 else 3.6 if len(xs) <= 600 else 2.4
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(
-            QPen(
-                QColor(colours.muted if self._surface and not self._classes else colours.paper), 0.8
-            )
-        )
+        edge = colours.muted if self._surface and not self._classes else colours.paper
+        painter.setPen(QPen(QColor(edge), 0.8))
         for x, y, fill in zip(xs.tolist(), ys.tolist(), fills, strict=True):
             painter.setBrush(fill)
             painter.drawEllipse(QPointF(x, y), radius, radius)
@@ -220,6 +232,10 @@ class BoundaryPlot(Plot):
             self.clicked.emit(point)
 
     mouseDoubleClickEvent = mousePressEvent
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        words = self.words_at(event.position())
+        QToolTip.showText(event.globalPosition().toPoint(), tip(words) if words else "", self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         event.accept()
@@ -247,5 +263,8 @@ def _regions(probabilities: Floats) -> QImage:
 def _ticks(source: Input) -> list[list[tuple[float, str]]] | None:
     if source.kind == "nominal":
         every = 1 + len(source.labels) // MOST_TICKS
-        return [[(float(at), name[:10]) for at, name in enumerate(source.labels)][::every]]
+        ticks = [
+            (float(at), shortened(name, LONGEST_TICK)) for at, name in enumerate(source.labels)
+        ]
+        return [ticks[::every]]
     return None

@@ -13,11 +13,11 @@ from mlpgui.data.table import Column, Floats, Integers
 from mlpgui.gui.kit.clipboard import Figures
 from mlpgui.gui.kit.text import number, shortened, tip
 from mlpgui.gui.kit.theme import theme
+from mlpgui.gui.views.diagram.shades import draw_dot
 from mlpgui.gui.views.plots.plot import Plot, pen
 from mlpgui.gui.views.tables.headers import draw_text, group_colour
-from mlpgui.gui.views.tables.rows import draw_dot
 
-MOST_DOTS, JITTER, REACH = 2000, 0.3, 8
+MOST_DOTS, JITTER = 2000, 0.3
 MOST_DIGITS, LONGEST_TITLE, FEW_ROWS = 20, 24, 10
 
 
@@ -46,10 +46,7 @@ class _ColumnPlot(Plot):
         self._labels = classes.labels if classes else ()
 
     def _draw_picture(self, painter: QPainter) -> None:
-        self.set_legend(
-            [(name, pen(theme.colours.of_class(at), 8)) for at, name in enumerate(self._labels)]
-        )
-        self.getPlotItem().layout.activate()
+        self.set_class_legend(enumerate(self._labels))
         super()._draw_picture(painter)
         self.set_legend([])
 
@@ -77,14 +74,10 @@ class _ColumnPlot(Plot):
             fitting = frame.width() / 44 if across else frame.height() / metrics.height()
             kept = ticks[:: int(np.ceil(len(ticks) / max(1.0, fitting))) or 1]
             room = int(frame.width() / max(1, len(kept))) - 6 if across else self.width() // 3
+            names = ((place, " ".join(name[:99].split())) for place, name in kept)
             cut = [
-                (
-                    place,
-                    metrics.elidedText(
-                        " ".join(name[:99].split()), Qt.TextElideMode.ElideRight, room
-                    ),
-                )
-                for place, name in kept
+                (place, metrics.elidedText(name, Qt.TextElideMode.ElideRight, room))
+                for place, name in names
             ]
             axis = self.getAxis(side)
             axis.setTicks([cut] if cut else None)
@@ -207,12 +200,9 @@ class Scatter(_ColumnPlot):
             self._frame(side, float(low), float(high), enumerate(labels), column)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and len(self.points):
-            point = self.data_point(event.position())
-            pixels = (self.points - (point.x(), point.y())) / self.getViewBox().viewPixelSize()
-            distances = np.hypot(*pixels.T)
-            if distances.min() <= REACH:
-                self.row_clicked.emit(int(self.rows[distances.argmin()]))
+        at = self.nearest(self.points, event.position())
+        if event.button() == Qt.MouseButton.LeftButton and at is not None:
+            self.row_clicked.emit(int(self.rows[at]))
 
     def _places(self, rows: Integers) -> Floats:
         places = []

@@ -1,14 +1,15 @@
 """A pyqtgraph plot in the window's colours, which can be copied or saved as a picture."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPen
 
 from mlpgui.data.table import Floats
 from mlpgui.gui.kit.clipboard import Figures
@@ -23,7 +24,7 @@ pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 LEGEND_CHARACTERS, LEGEND_LINES = 48, 2
 MARGINS = 4, 8, 12, 6
 SWATCH = 26
-REACH = 12
+REACH = 9
 """How near a dot a click must be, in pixels."""
 
 
@@ -84,6 +85,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._lay_out_legend()
             self.viewport().update()
 
+    def set_class_legend(self, classes: Iterable[tuple[int, str]]) -> None:
+        """Each class's position, which gives its colour, and its name."""
+        self.set_legend([(name, pen(theme.colours.of_class(at), 8)) for at, name in classes])
+
     def set_room_at_right(self, pixels: int) -> None:
         self._room_at_right = pixels
         self._lay_out_legend()
@@ -106,10 +111,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def widget_point(self, point: QPointF) -> QPointF:
         return QPointF(self.mapFromScene(self.getViewBox().mapViewToScene(point)))
 
-    def nearest(self, dots: Sequence[QPointF], click: QMouseEvent) -> int | None:
-        """The position in `dots` of the one that was clicked, if one was."""
-        gaps = [(self.widget_point(dot) - click.position()).manhattanLength() for dot in dots]
-        return gaps.index(min(gaps)) if gaps and min(gaps) <= REACH else None
+    def nearest(self, dots: ArrayLike, position: QPointF, reach: float = REACH) -> int | None:
+        """Which of the `dots`, pairs of x and y, is at a mouse event's position, if one is."""
+        point = self.data_point(position)
+        offsets = np.reshape(dots, (-1, 2)) - (point.x(), point.y())
+        gaps = np.hypot(*(offsets / self.getViewBox().viewPixelSize()).T)
+        return int(gaps.argmin()) if len(gaps) and gaps.min() <= reach else None
 
     def drawForeground(self, painter: QPainter, _area: Any) -> None:
         # pyqtgraph's legend lays out rich text, which is slow and would interpret users' labels.

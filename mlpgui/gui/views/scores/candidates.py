@@ -73,8 +73,7 @@ class SizePlot(Plot):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        dots = [QPointF(*_place(candidate)) for candidate in self._candidates]
-        if (at := self.nearest(dots, event)) is not None:
+        if (at := self.nearest([*map(_place, self._candidates)], event.position())) is not None:
             self.picked.emit(self._candidates[at])
 
     def numbers(self) -> Figures:

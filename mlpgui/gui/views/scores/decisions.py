@@ -57,6 +57,5 @@ class DraggedRoc(DiagonalCurve):
             self.dropped.emit(self._nearest_point(event))
 
     def _nearest_point(self, event: QMouseEvent) -> int:
-        (_, _, x, y), place = self._curves[0], self.data_point(event.position())
-        across, up = self.getViewBox().viewPixelSize()
-        return int(np.hypot((x - place.x()) / across, (y - place.y()) / up).argmin())
+        _, _, x, y = self._curves[0]
+        return self.nearest(np.column_stack([x, y]), event.position(), np.inf) or 0

@@ -111,7 +111,8 @@ class SweepLines(Plot):
         self.setRange(xRange=(-0.08, 1.08), yRange=(low - margin, high + margin), padding=0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (at := self.nearest([dot for _, dot in self._dots], event)) is not None:
+        dots = [(dot.x(), dot.y()) for _, dot in self._dots]
+        if (at := self.nearest(dots, event.position())) is not None:
             self.picked.emit(self._dots[at][0])
 
     def _draw_line(self, line: _Line, x: Floats, scale: int) -> None:

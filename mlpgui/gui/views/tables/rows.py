@@ -28,7 +28,7 @@ from mlpgui.data.table import Column, Flags, Integers, Table
 from mlpgui.evaluation.explain.pixels import PixelGrid
 from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.theme import blend, theme
-from mlpgui.gui.views.diagram.shades import ink_image
+from mlpgui.gui.views.diagram.shades import draw_dot, ink_image
 from mlpgui.gui.views.tables.headers import LEFT, PAD, RIGHT, ColumnHeader, RowHeader, draw_text
 from mlpgui.gui.views.tables.listing import ROOT, Index, Role
 
@@ -177,15 +177,6 @@ class _Cells(QStyledItemDelegate):
         if state & _FOCUSED:
             painter.setPen(QColor(colours.accent))
             painter.drawRect(box.adjusted(0, 0, -1, -1))
-
-
-def draw_dot(painter: QPainter, centre: QPointF, code: int) -> None:
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colours.of_class(code))
-    painter.drawEllipse(centre, 4, 4)
-    painter.restore()
 
 
 class RowTable(QTableView):
