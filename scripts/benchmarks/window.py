@@ -69,6 +69,7 @@ def built(own):
 MainWindow.__init__ = built
 def after_paint():
     assert "torch" not in sys.modules
+    ticks.append(time.time())
     QTimer(watch, interval=2, timeout=look).start()
 def look():
     ticks.append(time.time())

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -163,7 +164,7 @@ def test_closing_during_training_leaves_no_thread(app):
     app.sample()
     start_slowly(app)
     app.window.shut_down(keep_recovery=False)
-    assert not app.bench.training.active
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("mlpgui")]
 
 
 def test_divergence_is_explained(app):
