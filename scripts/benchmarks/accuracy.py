@@ -30,7 +30,7 @@ def trained(table, seconds):
     problem, settings = Data.made(table).problem, Settings()
     network = design_network(problem, settings)
     if seconds:
-        best = search(problem, settings, TestPlan("training"), seconds).best
+        best = search(problem, settings, TestPlan(), seconds).best
         network, settings = best.network, best.settings
     return Trainer(Recipe(problem, network, settings)).run().model
 

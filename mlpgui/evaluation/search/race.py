@@ -19,7 +19,7 @@ from mlpgui.evaluation.search.fits import Fitter, OutOfTime
 from mlpgui.evaluation.search.space import Configuration
 from mlpgui.network.network import Network
 from mlpgui.training.settings import Settings
-from mlpgui.training.settings.resolving import has_pilot, text_for
+from mlpgui.training.settings.resolving import text_for
 
 State = Literal["waiting", "racing", "tested", "dropped", "diverged", "untried"]
 
@@ -29,8 +29,6 @@ FIRST_ROUND_SHARE = 0.55
 FEWEST_KEPT, SMALL_KEPT = 3, 2
 DOUBT, DOUBT_ROWS = 0.5, 100
 """A challenger must win by this many standard errors, plus one on so many rows, or more on fewer."""
-PILOT_DOUBT = 0.75
-"""And by so many more against pilot runs, whose own luck the rows' errors do not show."""
 HANDICAP = 0.03
 """And by this share of the loss for each halving of the table, as a sample favours small networks."""
 NEGLIGIBLE = 1e-3
@@ -104,8 +102,7 @@ class Race:
     ) -> None:
         self._fitter, self._listed = fitter, listed
         self._field = [_Contender(configuration) for configuration in configurations]
-        self._rows, first = np.sort(rows), configurations[0]
-        self._piloted = has_pilot(fitter.problem, first.network, first.settings)
+        self._rows = np.sort(rows)
         count = min(FOLDS, splitter.most_folds(rows))
         repeats = min(MOST_REPEATS, math.ceil(ENOUGH_TEST_ROWS / len(rows)))
         # A series has only one order to test in.
@@ -253,7 +250,7 @@ class Race:
 
     def _best(self) -> _Contender:
         rows, yardstick = len(self._rows), self._field[0]
-        doubt = DOUBT + math.sqrt(DOUBT_ROWS / rows) + (PILOT_DOUBT if self._piloted else 0)
+        doubt = DOUBT + math.sqrt(DOUBT_ROWS / rows)
         handicap = 1 + HANDICAP * math.log2(len(self._fitter.problem.labelled_rows) / rows)
 
         def cautious_loss(contender: _Contender) -> float:

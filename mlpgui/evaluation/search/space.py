@@ -23,45 +23,48 @@ MARQUARDT_LAYERS, MARQUARDT_WORK = ("10", "20", "5", "8,8"), 50_000_000
 
 @dataclass(frozen=True)
 class Variation:
-    """A change to the preset's own network. The first four numbers are factors.
+    """A change to the preset's own network. The first five numbers are factors.
 
-    `lasso` is in standard errors of a gradient.
+    `lasso` is in standard errors of a gradient. What it does not change is left to the pilot runs.
     """
 
     width: float = 1
     rate: float = 1
     weight_decay: float = 1
     epochs: float = 1
+    dropout: float = 1
     activation: str | None = None
     depth: int | None = None
-    dropout: float | None = None
     input_noise: float | None = None
     lasso: float | None = None
     pilot: bool = True
 
 
+# A large table has time for the first dozen. Auto is near its best, so those move one thing each.
 VARIATIONS = (
-    Variation(weight_decay=3),
-    Variation(lasso=0.6, weight_decay=0.4),
-    Variation(lasso=0.05, weight_decay=0.5, input_noise=0.0),
+    Variation(activation="relu", depth=2, width=2, dropout=2),
+    Variation(dropout=2),
     Variation(pilot=False),
-    Variation(weight_decay=0.3, dropout=0.0, input_noise=0.0),
+    Variation(rate=2, epochs=1.8),
+    Variation(epochs=0.3),
+    Variation(lasso=0.8),
+    Variation(weight_decay=2.5),
+    Variation(lasso=0.08),
+    Variation(weight_decay=0.3),
+    Variation(rate=0.3),
+    Variation(input_noise=0.25),
+    Variation(epochs=3),
+    Variation(weight_decay=0.3, dropout=0, input_noise=0.0),
     Variation(activation="silu", depth=1, input_noise=0.5),
     Variation(activation="silu", depth=3, width=1.5, weight_decay=0.25, input_noise=0.0),
     Variation(activation="silu", weight_decay=3),
     Variation(activation="relu", depth=3, weight_decay=2, input_noise=0.0),
     Variation(weight_decay=8),
-    Variation(weight_decay=0.3),
     Variation(rate=0.3, epochs=0.1),
-    Variation(activation="silu", weight_decay=0.25, dropout=0.0, input_noise=0.0),
+    Variation(activation="silu", weight_decay=0.25, dropout=0, input_noise=0.0),
     Variation(activation="relu", depth=1, width=2),
     Variation(activation="silu"),
-    Variation(epochs=3),
-    Variation(input_noise=0.25),
-    Variation(width=2, dropout=0.2),
-    Variation(rate=0.3),
     Variation(activation="tanh", weight_decay=0.3),
-    Variation(rate=2.5),
     Variation(activation="silu", depth=1, width=2, weight_decay=0.3, input_noise=0.0),
     Variation(width=2, epochs=3, weight_decay=0.5),
 )
@@ -178,17 +181,17 @@ def _vary(problem: Problem, base: Configuration, variation: Variation) -> Settin
         activation = variation.activation or hidden[0].activation
         if activation != usual_activation(base.settings, units):
             changes["activation"] = activation
-    for name in ("rate", "weight_decay", "epochs"):
-        value = getattr(base.resolved, name) if name != "rate" or traits.has_rate else 0
-        if (factor := getattr(variation, name)) != 1 and value:
-            scaled = min(SETTINGS[name].high, two_digits(factor * value))
-            changes[name] = math.ceil(scaled) if name == "epochs" else float(scaled)
-    for name in ("dropout", "input_noise"):
-        if traits.stochastic and getattr(variation, name) not in (
-            None,
+    for name in ("rate", "weight_decay", "epochs", "dropout"):
+        setting, value, factor = (
+            SETTINGS[name],
             getattr(base.resolved, name),
-        ):
-            changes[name] = getattr(variation, name)
+            getattr(variation, name),
+        )
+        if factor != 1 and value and setting.applies_to(base.settings, problem):
+            scaled = min(setting.high, two_digits(factor * value))
+            changes[name] = math.ceil(scaled) if setting.kind is int else float(scaled)
+    if traits.stochastic and variation.input_noise not in (None, base.resolved.input_noise):
+        changes["input_noise"] = variation.input_noise
     if variation.lasso is not None and traits.adam and base.settings.lasso is None:
         error = gradient_error(base.resolved.batch_size or 1, len(problem.labelled_rows))
         changes["lasso"] = two_digits(variation.lasso * error)
