@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlpgui.data.encoding.encoder import Feature
-from mlpgui.data.encoding.scaling import without_wild
+from mlpgui.data.encoding.scaling import inliers
 from mlpgui.data.formulas import parse, quoted
 from mlpgui.data.table import DAY, HOUR, YEAR_DAYS, Column, Floats, number_text
 
@@ -36,7 +36,7 @@ def date_features(column: Column, *, sampled: bool = False) -> Iterator[Feature]
     """
     name, date = column.name, quoted(column.name)
     # A placeholder such as 1900-01-01 would make a month of dates seem to span years.
-    moments = without_wild(np.unique(column.values[np.isfinite(column.values)]))
+    moments = inliers(np.unique(column.values[np.isfinite(column.values)]))
     found = _cycles(moments, sampled=sampled)
 
     def unit(title: str, text: str) -> Feature:

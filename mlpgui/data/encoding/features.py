@@ -12,8 +12,8 @@ from mlpgui.data.encoding.scaling import (
     SOFT_LIMIT,
     Scaling,
     centre_and_scale,
+    inliers,
     mean_of,
-    without_wild,
 )
 from mlpgui.data.formulas import DerivedColumn
 from mlpgui.data.problem import Problem
@@ -186,7 +186,7 @@ class _Fitter:
         """Those that a scale is fitted on."""
         finite = np.isfinite(values)
         known = values if finite.all() else values[finite]
-        return without_wild(known) if self.robust else known
+        return inliers(known) if self.robust else known
 
     def _number(self, unit: Feature, known: Floats) -> Feature:
         limit = SOFT_LIMIT if self.scaling == "tempered" else None

@@ -11,17 +11,18 @@ Scaling = Literal["none", "standard", "range", "tempered"]
 SOFT_LIMIT = 8.0
 """Tempered inputs approach this many scales from the centre, and never pass it."""
 
-WILD_JUMP = 4.0
-FEWEST_ROWS_FOR_WILD, MOST_FOR_MEDIAN = 20, 10_000
+OUTLIER_JUMP = 4.0
+FEWEST_ROWS, MOST_FOR_MEDIAN = 20, 10_000
 
 
-def without_wild(values: Floats) -> Floats:
-    """The finite `values`, less a few that lie `WILD_JUMP` times as far out as all the others.
+def inliers(values: Floats) -> Floats:
+    """The finite `values`, less a few that lie `OUTLIER_JUMP` times as far out as all the others.
 
-    A real long tail thins out by degrees, so it has no such jump. One value may be wild in many
-    rows, as 999999 is where it stands for “unknown”.
+    A real long tail thins out by degrees, so it has no such jump. One value may be far out in many
+    rows, as 999999 is where it stands for “unknown”. No row is lost by it, so this is looser than
+    the test for wild values.
     """
-    if len(values) < FEWEST_ROWS_FOR_WILD:
+    if len(values) < FEWEST_ROWS:
         return values
     # Halves, so that the distance between the largest floats is finite.
     spaced = np.sort(values[:: 1 + len(values) // MOST_FOR_MEDIAN])
@@ -29,13 +30,13 @@ def without_wild(values: Floats) -> Floats:
     distances -= spaced[len(spaced) // 2] / 2
     np.abs(distances, out=distances)
     # Most columns have no jump, which shows without sorting them.
-    if np.count_nonzero(distances >= distances.max() / WILD_JUMP) > len(values) // 5:
+    if np.count_nonzero(distances >= distances.max() / OUTLIER_JUMP) > len(values) // 5:
         return values
     levels, counts = np.unique(distances, return_counts=True)
     further_levels = np.arange(len(levels) - 1, 0, -1)
     further_rows = len(values) - np.cumsum(counts)[:-1]
     few = (further_levels <= max(2, len(levels) // 50)) & (further_rows <= len(values) // 5)
-    jumps = np.flatnonzero(few & (levels[:-1] > 0) & (levels[1:] / WILD_JUMP > levels[:-1]))
+    jumps = np.flatnonzero(few & (levels[:-1] > 0) & (levels[1:] / OUTLIER_JUMP > levels[:-1]))
     return values[distances <= levels[jumps[0]]] if len(jumps) else values
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpgui.data.encoding.encoder import Encoder, Feature, Input
-from mlpgui.data.encoding.scaling import SOFT_LIMIT, centre_and_scale, without_wild
+from mlpgui.data.encoding.scaling import SOFT_LIMIT, centre_and_scale, inliers
 from mlpgui.data.formulas import FormulaError, parse, quoted
 from mlpgui.data.problem import Problem
 from mlpgui.data.table import Floats, Integers, Table, number_text
@@ -78,7 +78,7 @@ class Shapes:
         except FormulaError:
             return None
         values = formula.values(table)
-        centre, scale = centre_and_scale(without_wild(values[np.isfinite(values)]), "standard")
+        centre, scale = centre_and_scale(inliers(values[np.isfinite(values)]), "standard")
         unit = self.plain.features[place]
         return replace(unit, formula=formula, centre=centre, scale=scale) if scale else None
 
