@@ -13,6 +13,7 @@ from mlpgui.data.table import MISSING_CODE, date_text, listing
 from mlpgui.errors import UserError
 from mlpgui.evaluation.best_inputs.region import Limit, Region
 from mlpgui.evaluation.best_inputs.search import Direction, Goal, best_inputs
+from mlpgui.evaluation.explain.novelty import answer_doubt
 from mlpgui.network.intervals import USUAL_PERCENT
 from mlpgui.network.model import Model
 
@@ -27,13 +28,14 @@ def optimise(model: Model, options: Options) -> dict[str, Any]:
     region = Region(model, start, limits, condition, anywhere=bool(options.get("anywhere")))
     best = best_inputs(region, goal, start)
     names = model.classes or model.target.names
+    doubt = answer_doubt(model, best.answer, goal.answer)
     report = {
         "inputs": {s.name: _shown(s, cell) for s, cell in zip(inputs, best.row, strict=True)},
         "of": names[goal.answer],
         "prediction": float(best.answer[goal.answer]),
         "answers": dict(zip(names, best.answer.tolist(), strict=True)),
         "at_edge": best.at_edge,
-        "notes": list(best.notes),
+        "notes": [*best.notes, doubt] if doubt else list(best.notes),
     }
     if model.intervals and model.intervals.allows(USUAL_PERCENT):
         features = model.encoder.encode(list(best.row[:, None]))

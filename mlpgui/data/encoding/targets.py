@@ -1,7 +1,8 @@
 """What the output units stand for: from targets to the outputs wanted, and back to answers."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -77,7 +78,7 @@ class NumberTarget:
     """A unit for each target column, whose prediction is `output * scale + centre`.
 
     With `log`, that is the prediction's logarithm. The targets named in `never_negative` get 0 in
-    place of a negative prediction.
+    place of a negative prediction. `ranges` has the lowest and highest value in training, by name.
     """
 
     names: tuple[str, ...]
@@ -85,6 +86,7 @@ class NumberTarget:
     scales: tuple[float, ...]
     log: bool = False
     never_negative: tuple[str, ...] = ()
+    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict, compare=False)
 
     @property
     def floors(self) -> tuple[float, ...]:
@@ -122,9 +124,10 @@ def fit_number_target(
     floored: bool = False,
 ) -> NumberTarget:
     """`reach` is the range of the output units, which the auto and log scalings stay within."""
-    rows, fitted, never_negative = np.sort(rows), [], []
+    rows, fitted, never_negative, ranges = np.sort(rows), [], [], {}
     for target in problem.targets:
         values = target.values[rows]
+        ranges[target.name] = float(values.min()), float(values.max())
         if floored and scaling != "log" and values.min() >= 0:
             never_negative.append(target.name)
         # A design is drawn even while its settings are refused, as a logarithm of 0 is.
@@ -140,6 +143,7 @@ def fit_number_target(
         tuple(scale or 1.0 for _, scale in fitted),
         scaling == "log",
         tuple(never_negative),
+        ranges,
     )
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlpgui.data.encoding.encoder import Input
+from mlpgui.data.encoding.targets import NumberTarget
 from mlpgui.data.reading.cells.columns import shortened
 from mlpgui.data.structure.copies import fingerprints
-from mlpgui.data.table import MISSING_CODE, Column, Flags, Table, date_text
+from mlpgui.data.table import MISSING_CODE, Column, Flags, Floats, Table, date_text
 from mlpgui.evaluation.notes import label_unknown, rows_have
 from mlpgui.network.model import Model
 from mlpgui.notes import Note
@@ -19,6 +20,8 @@ BLOCK_ROWS = 4096
 STRANGE = "No training row was like this one, so trust the answer less."
 MARGIN = 0.5
 """A value is far outside once it passes the training range by this share of the range's width."""
+ANSWER_MARGIN = 0.1
+"""The same for an answer, and its target's range."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +92,20 @@ def is_far(source: Input, values: NDArray[Any]) -> Flags:
     is_read = not source.features or any(feature.reads == "number" for feature in source.features)
     far: Flags = ((values < source.low - margin) | (values > source.high + margin)) & is_read
     return far
+
+
+def answer_doubt(model: Model, answer: Floats, target: int) -> str:
+    """Familiar inputs can still give an answer that no row comes near."""
+    known = model.target
+    if not isinstance(known, NumberTarget) or known.names[target] not in known.ranges:
+        return ""
+    low, high = known.ranges[known.names[target]]
+    margin = ANSWER_MARGIN * high - ANSWER_MARGIN * low
+    if answer[target] > high + margin:
+        return f"No training row is above {high:.6g}, so this is a guess."
+    if answer[target] < low - margin:
+        return f"No training row is below {low:.6g}, so this is a guess."
+    return ""
 
 
 def training_range(source: Input) -> str:

@@ -95,6 +95,7 @@ class TargetColumnSchema(Struct, omit_defaults=True):
     centre: Finite
     scale: Positive
     never_negative: bool = False
+    range: tuple[Finite, Finite] | None = None
 
 
 class NumbersSchema(Struct, tag_field="kind", tag="numbers", omit_defaults=True):
@@ -354,7 +355,8 @@ def _describe_target(target: Target) -> ClassSchema | NumbersSchema:
             target.threshold,
         )
     floored = [name in target.never_negative for name in target.names]
-    columns = map(TargetColumnSchema, target.names, target.centres, target.scales, floored)
+    ranges = map(target.ranges.get, target.names)
+    columns = map(TargetColumnSchema, target.names, target.centres, target.scales, floored, ranges)
     return NumbersSchema(tuple(columns), target.log)
 
 
@@ -366,6 +368,7 @@ def _build_target(target: ClassSchema | NumbersSchema) -> Target:
             tuple(column.scale for column in target.columns),
             target.log,
             tuple(column.name for column in target.columns if column.never_negative),
+            {column.name: column.range for column in target.columns if column.range},
         )
     labels = _distinct("target.labels", target.labels)
     if target.single and len(labels) != 2:

@@ -71,6 +71,15 @@ def test_it_stays_among_the_training_rows_unless_it_is_let_out():
         model.optimise(maximise=True, where="x1 > x2 + 5")
 
 
+def test_a_saved_model_calls_an_answer_far_beyond_its_targets_a_guess(tmp_path):
+    x = np.random.default_rng(0).random((200, 6))
+    mlpgui.train(x, x.sum(axis=1), hidden="0", out=tmp_path / "sum.json", **EXACT)
+    model = mlpgui.load(tmp_path / "sum.json")
+    assert f"above {x.sum(axis=1).max():.6g}," in model.optimise(maximise=True)["notes"][-1]
+    assert f"below {x.sum(axis=1).min():.6g}," in model.optimise(minimise=True)["notes"][-1]
+    assert not model.optimise(aim=4)["notes"]
+
+
 def test_a_mixture_of_eight_parts_matches_scipy():
     random = np.random.default_rng(1)
     x, wanted = random.random((600, 8)), random.random(8)

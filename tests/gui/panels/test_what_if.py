@@ -111,4 +111,4 @@ def test_an_answer_far_beyond_every_row_is_called_a_guess(app, tmp_path):
     assert not page.doubt.text()
     for name in "abcd":
         app.type(name, "0.65")
-    assert "No row of the table is above 2.2" in page.doubt.text().replace("2.19", "2.2")
+    assert "No training row is above 2.2" in page.doubt.text().replace("2.19", "2.2")

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout
 from mlpgui.data.encoding.targets import ClassTarget
 from mlpgui.data.table import Floats, Table
 from mlpgui.evaluation.explain.contributions import Contributions, contributions
-from mlpgui.evaluation.explain.novelty import STRANGE, strange_rows
+from mlpgui.evaluation.explain.novelty import STRANGE, answer_doubt, strange_rows
 from mlpgui.evaluation.explain.what_if import Response, WhatIf
 from mlpgui.gui.kit.clipboard import copy_figures
 from mlpgui.gui.kit.text import number, quantity
@@ -47,8 +47,6 @@ FEW_CARDS, ROOMY_LINES = 4, 15
 INSTANT_WEIGHTS, FOLLOW_MILLISECONDS = 20_000, 200
 MOST_STATED = 6
 """Of more targets, only the one that is drawn has its answer written out."""
-EXCESS = 0.1
-"""An answer is doubted from this share of the target's range beyond its end."""
 VIEWS = {
     "charts": ("Charts", "How the answer follows each input."),
     "why": ("Why this answer?", "How much each input moves the answer from a typical row's."),
@@ -354,7 +352,8 @@ class WhatIfPage(Pane):
                         now, result.contributions, self._drawn_target(model)
                     )
                 is_strange = strange_rows(model, now.cells)[0]
-                self.doubt.setText(STRANGE if is_strange else self._excess(model, result.answer))
+                doubt = answer_doubt(model, result.answer, self._drawn_target(model))
+                self.doubt.setText(STRANGE if is_strange else doubt)
                 self._show_responses(now, dict(zip(numbers, result.responses, strict=True)))
             if self._is_behind:
                 self._work_out()
@@ -363,18 +362,6 @@ class WhatIfPage(Pane):
 
     def _drawn_target(self, model: Model) -> int:
         return min(int(self.target.value), len(model.target.names) - 1)
-
-    def _excess(self, model: Model, answer: Floats) -> str:
-        """Familiar inputs can still give an answer that no row comes near."""
-        problem, drawn = self.document.design.problem, self._drawn_target(model)
-        targets = problem.targets if problem and not model.classes else ()
-        for target in (each for each in targets if each.name == model.target.names[drawn]):
-            low, high = np.nanmin(target.values), np.nanmax(target.values)
-            nearest = np.clip(answer[drawn], low, high)
-            if abs(answer[drawn] - nearest) > EXCESS * high - EXCESS * low:
-                side = "above" if answer[drawn] > high else "below"
-                return f"No row of the table is {side} {number(nearest)}, so this is a guess."
-        return ""
 
     def _show_answer(self, model: Model, answer: Floats) -> None:
         names, classes, drawn = model.target.names, model.classes, self._drawn_target(model)
