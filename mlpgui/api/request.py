@@ -15,7 +15,7 @@ from mlpgui.evaluation.decisions import Decision, Rule, sought_class
 from mlpgui.evaluation.plans import TestPlan, read_test_file
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
-from mlpgui.experiment.naming import usual_name
+from mlpgui.experiment.naming import with_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.network.model import Model
 from mlpgui.training.recipe import Change, checked_change
@@ -85,7 +85,7 @@ def make_request(project: Project, options: Options) -> Request:
     ]
     notes = (*map(str, design.notes), *idle)
     ordered = tuple(sorted(changes, key=lambda change: change.epoch))
-    return Request(replace(run, name=usual_name(run)), ordered, notes)
+    return Request(with_name(run), ordered, notes)
 
 
 def chosen_settings(options: Options, base: Settings, problem: Problem | None = None) -> Settings:

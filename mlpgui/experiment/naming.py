@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from mlpgui.data.formulas.columns import derived_columns
 from mlpgui.data.problem import Problem
@@ -62,10 +63,9 @@ def usual_name(run: Run) -> str:
     return run_name(run.design, run.first_settings)
 
 
-@remembered
-def is_renamed(run: Run) -> bool:
-    """Release 1 ended a name after two settings."""
-    return bool(run.name) and not (usual_name(run) + BETWEEN).startswith(run.name + BETWEEN)
+def with_name(run: Run) -> Run:
+    """With its usual name, unless it was given one."""
+    return run if run.renamed else replace(run, name=usual_name(run))
 
 
 def part(name: str, value: str) -> str:
@@ -80,9 +80,9 @@ def cell_name(cell: Mapping[str, str]) -> str:
 def held_fixed(run: Run) -> str:
     """What a sweep's run has in common with the others, as far as its preset does not say it."""
     varied = {axis.name for axis in run.place.sweep.axes} if run.place else set()
-    named = ("preset", "hidden", *(name for name in SETTINGS if not _is_usual(run, name)))
+    stated = ("preset", "hidden", *(name for name in SETTINGS if not _is_usual(run, name)))
     own = traits(run) | {"preset": f"the {traits(run)['preset']} preset"}
-    return ", ".join(part(name, own[name]) for name in named if own[name] and name not in varied)
+    return ", ".join(part(name, own[name]) for name in stated if own[name] and name not in varied)
 
 
 def sweep_name(sweep: Sweep) -> str:
@@ -141,7 +141,7 @@ def short_names(runs: Iterable[Run]) -> dict[int, str]:
     for key, group in groups.items():
         made = _cell_names(key, group) if isinstance(key, Sweep) else _contrasts(group)
         for run, name in zip(group, made, strict=True):
-            names[run.id] = run.name if not name or is_renamed(run) else name
+            names[run.id] = run.name if not name or run.renamed else name
     return names
 
 

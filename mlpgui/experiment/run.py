@@ -25,7 +25,7 @@ class Run:
 
     `start` is the model that it began from, unless that was random. Without a snapshot it is a
     draft: hand work that was put aside. `id` stays the same as the run trains or is renamed.
-    A sweep's run has a `place` in it.
+    A sweep's run has a `place` in it. Unless it is `renamed`, its name just describes its design.
     """
 
     name: str
@@ -36,15 +36,18 @@ class Run:
     overlaid: bool = False
     start: Model | None = None
     place: Place | None = None
+    renamed: bool = False
     id: int = field(default_factory=itertools.count().__next__)
 
     @staticmethod
     def of(design: Design, name: str = "", on_screen: Model | None = None) -> "Run":
         """A run that is yet to train. It uses up the start model, unless the settings keep it."""
         if design.settings.init == "keep":
-            return Run(name, design, design.settings, start=on_screen or design.model)
+            return Run(
+                name, design, design.settings, start=on_screen or design.model, renamed=bool(name)
+            )
         fresh = replace(design, start_model=None) if design.start_model else design
-        return Run(name, fresh, design.settings, start=design.start_model)
+        return Run(name, fresh, design.settings, start=design.start_model, renamed=bool(name))
 
     @property
     def recipe(self) -> Recipe:

@@ -15,6 +15,7 @@ from mlpgui.evaluation.evaluate import evaluate_recipe
 from mlpgui.evaluation.plans import TestPlan
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
+from mlpgui.experiment.naming import with_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.network.edits import Connection, NetworkEditor, Unit
 from mlpgui.storage.project import file as project_file
@@ -187,3 +188,14 @@ def test_an_interrupted_save_leaves_the_earlier_file_whole(saved, fault):
     done = subprocess.run([sys.executable, "-c", script, saved], capture_output=True, text=True)
     assert done.returncode == -9 or "cannot be saved: it passes the limit" in done.stderr
     assert saved.read_bytes() == before
+
+
+def test_a_given_name_is_known_for_one_even_if_it_looks_automatic(tmp_path):
+    design = example_project().design
+    usual = with_name(Run.of(design))
+    save_project(
+        Project(design, (usual, Run.of(design, usual.name))), path := tmp_path / "w.mlpgui"
+    )
+    assert [run.renamed for run in load_project(path).runs] == [False, True]
+    assert [run.renamed for run in load_project(VERSION_1).runs] == [True, True]
+    assert not load_project(VERSION_1.parent / "version_1" / "weka.mlpgui").runs[0].renamed

@@ -17,7 +17,7 @@ from mlpgui.experiment.comparing.verdicts import (
     summary,
     verdicts,
 )
-from mlpgui.experiment.naming import TITLES, differences, is_renamed, traits
+from mlpgui.experiment.naming import TITLES, differences, traits
 from mlpgui.experiment.run import Run
 
 
@@ -54,7 +54,7 @@ def run_table(
     for number, run in runs.items():
         progress(0)
         own = measures_for(run.design.required_problem())
-        name = f"{number}. {run.name}" if is_renamed(run) else f"run {number}"
+        name = f"{number}. {run.name}" if run.renamed else f"run {number}"
         entries.append(entry := Entry(name, (run,), measure if measure in own else own[0]))
         for folds in entry.merits:
             groups[folds].append(entry)
@@ -67,7 +67,7 @@ def run_table(
     }
     listed = list(runs.values())
     seconds = [run.snapshot.seconds if run.snapshot else math.nan for run in listed]
-    names = [run.name if is_renamed(run) else "" for run in listed]
+    names = [run.name if run.renamed else "" for run in listed]
     contested = {entry.runs[0].design.name for entry in marks}
     against = [
         marks.get(entry, "tested otherwise" if run.design.name in contested else "")

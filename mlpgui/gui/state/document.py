@@ -196,7 +196,7 @@ class Document(QObject):
         )
         wired = (design.wiring or design.start_model) and not any(d is design for d in kept)
         if typed or wired:
-            self.add_run(Run("Draft", design, design.settings))
+            self.add_run(Run("Draft", design, design.settings, renamed=True))
 
     def restore_run(self, run: Run) -> None:
         if not self.is_shown(run):

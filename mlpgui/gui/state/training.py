@@ -12,7 +12,7 @@ from mlpgui.cores import current_core
 from mlpgui.errors import Cancelled, UserError
 from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.experiment.execution import Execution, State
-from mlpgui.experiment.naming import run_name
+from mlpgui.experiment.naming import with_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.gui.state.document import Document
 from mlpgui.gui.state.tasks import Worker, after_painting
@@ -164,7 +164,9 @@ class Training(QObject):
         """The run as stopping it now would leave it."""
         if (execution := self._executions.get(run.id)) is None:
             return run
-        return replace(execution.checkpoint(), name=run.name, overlaid=run.overlaid)
+        return replace(
+            execution.checkpoint(), name=run.name, renamed=run.renamed, overlaid=run.overlaid
+        )
 
     def project(self) -> Project:
         """The work as it stands, with every run resumable."""
@@ -206,7 +208,7 @@ class Training(QObject):
             document.update_run(document.run.id, snapshot=self.checkpoint(document.run).snapshot)
         design = document.design
         continued = document.run if self.can_continue and not fresh else None
-        run = continued or Run.of(design, name or run_name(design), document.model)
+        run = continued or with_name(Run.of(design, name, document.model))
         runner = Runner(self.pace, paused=paused)
         execution = Execution(run, given=given, history=True, runner=runner, warm_up=self._warm_up)
         self._abandon(run.id)

@@ -25,6 +25,7 @@ from mlpgui.experiment.comparing.sweeping import count_runs
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
 from mlpgui.experiment.factors import FACTORS
+from mlpgui.experiment.naming import BETWEEN, usual_name
 from mlpgui.experiment.outlook import Outlook
 from mlpgui.experiment.run import Project, Run
 from mlpgui.experiment.sweep import Axis, Place, Sweep
@@ -181,7 +182,11 @@ def _run(stored: schema.RunSchema, data: Sequence[Data], tables: Sequence[Table]
     first = settings_from(stored.first_settings, RELEASE_1)
     place = _place(stored.place) if stored.place else None
     run = Run(stored.name, design, first, snapshot, evaluation, stored.overlaid, start, place)
-    return run.decided(design.decision)
+    renamed = stored.renamed
+    if renamed is None:
+        # Version 1 did not say, and ended a usual name after two settings.
+        renamed = not (usual_name(run) + BETWEEN).startswith(run.name + BETWEEN)
+    return replace(run, renamed=renamed).decided(design.decision)
 
 
 def _place(stored: schema.PlaceSchema) -> Place:

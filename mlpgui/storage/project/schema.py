@@ -269,6 +269,7 @@ class RunSchema(Struct):
     overlaid: bool
     start: StoredModel | None = None
     place: PlaceSchema | None = None
+    renamed: bool | None = None
 
 
 class ProjectSchema(Struct):

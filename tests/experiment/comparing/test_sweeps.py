@@ -13,7 +13,7 @@ from mlpgui.experiment.data import Data
 from mlpgui.experiment.design import Design
 from mlpgui.experiment.execution import Execution
 from mlpgui.experiment.factors import FACTORS, parse_axis, suggested_values, varied
-from mlpgui.experiment.naming import run_name, short_names
+from mlpgui.experiment.naming import short_names, with_name
 from mlpgui.experiment.run import Project, Run
 from mlpgui.experiment.sweep import Sweep
 from mlpgui.storage.project.file import load_project, save_project
@@ -82,14 +82,15 @@ def test_p_is_never_rounded_across_the_level():
 def test_names_show_just_what_differs():
     def names(*changes):
         designs = [varied(DESIGN, change) for change in changes]
-        return list(short_names(Run.of(design, run_name(design)) for design in designs).values())
+        return list(short_names(with_name(Run.of(design)) for design in designs).values())
 
     assert names({}) == ["4 · Weka · epochs 15"]
     assert names({}, {"rate": 0.05}) == ["rate 0.3", "rate 0.05"]
     assert names({"seed": 1}, {"hidden": "2,4"}) == ["hidden 4 · seed 1", "hidden 2,4 · seed 0"]
     assert names({"preset": "auto", "hidden": "4"}, {"epochs": 500}) == ["Auto", "Weka"]
-    mine = Run.of(DESIGN, "my best")
-    assert short_names([mine, Run.of(varied(DESIGN, {"seed": 3}))])[mine.id] == "my best"
+    # The start of its usual name is a name like any other.
+    mine = Run.of(DESIGN, "4")
+    assert short_names([mine, Run.of(varied(DESIGN, {"seed": 3}))])[mine.id] == "4"
 
 
 def test_a_cell_that_was_tested_on_other_rows_cannot_win():

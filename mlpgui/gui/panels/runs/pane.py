@@ -86,9 +86,11 @@ class RunsPane(Pane):
     def _edited(self, item: RunItem) -> None:
         """An emptied name goes back to the automatic one."""
         run, typed = item.run, item.text(NAME).strip()
-        name = run.name if typed == self.tree.name_of(run) else typed or usual_name(run)
+        name, renamed = run.name, run.renamed
+        if typed != self.tree.name_of(run):
+            name, renamed = typed or usual_name(run), bool(typed)
         ticked, item.shown = item.checkState(NUMBER) == Qt.CheckState.Checked, None
-        self.document.update_run(run.id, name=name, overlaid=ticked)
+        self.document.update_run(run.id, name=name, renamed=renamed, overlaid=ticked)
         self._refresh()
 
     def _restore(self, runs: Sequence[Run]) -> None:
