@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 
 
 def bundled(folder: Literal["resources", "docs"]) -> Path:
