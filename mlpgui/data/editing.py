@@ -95,7 +95,7 @@ def truth_table(inputs: int = 2) -> TypedTable:
     return TypedTable(names, tuple((*bits, "") for bits in product("01", repeat=inputs)))
 
 
-def draft_of(table: Table) -> TypedTable:
+def typed_of(table: Table) -> TypedTable:
     _check_size(table.rows, len(table.columns))
     rows = (tuple(column.text(row) for column in table.columns) for row in range(table.rows))
     return TypedTable(table.names, tuple(rows))
@@ -114,7 +114,7 @@ def table_of(
     kinds = {name: column.kind for name, column in labelled.items() if declared}
     kinds |= dict(options.kinds)
     labels = {label for column in labelled.values() for label in column.labels}
-    # `draft_of` writes numbers with a point, whatever the file did.
+    # `typed_of` writes numbers with a point, whatever the file did.
     options = ReadOptions(
         decimal="." if original else None,
         missing=("", *sorted(options.markers - labels)),

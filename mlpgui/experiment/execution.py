@@ -14,6 +14,7 @@ from mlpgui.errors import Cancelled, Progress, UserError, unwatched
 from mlpgui.evaluation.evaluate import Evaluation, evaluate_model, evaluate_recipe, linear_score
 from mlpgui.experiment.early_folds import EarlyFolds
 from mlpgui.experiment.run import Run
+from mlpgui.training.engines.choice import step_rule
 from mlpgui.training.recipe import Change, steered
 from mlpgui.training.runner import Runner
 from mlpgui.training.series import Series
@@ -24,9 +25,9 @@ from mlpgui.training.trainer import Trainer
 from mlpgui.training.warm_up import WarmUp
 
 State = Literal["preparing", "training", "testing", "comparing", "done"]
-CORES_TO_SPARE_ONE, SHORT_RUN_WORK = 6, 1.5e11
+CORES_TO_SPARE_ONE, SMALL_STEP_WORK = 6, 10_000_000
 """A watched run leaves a core to the window and its fold if it has so many, or if its weights ×
-rows × epochs stay below this: about a quarter of a minute on one core."""
+batch rows stay below this, where one more thread gains little."""
 
 
 class Execution:
@@ -184,9 +185,11 @@ class Execution:
 
     def _training_cores(self) -> int:
         problem, network = self._recipe.problem, self._recipe.network
-        epochs = resolve(problem, network, self._recipe.settings).epochs or 1
-        short = network.length * len(problem.labelled_rows) * epochs < SHORT_RUN_WORK
-        spares_one = self._watched and (short or self._cores >= CORES_TO_SPARE_ONE)
+        rule = step_rule(
+            resolve(problem, network, self._recipe.settings), len(problem.labelled_rows)
+        )
+        small = network.length * rule.batch < SMALL_STEP_WORK
+        spares_one = self._watched and (small or self._cores >= CORES_TO_SPARE_ONE)
         return max(1, self._cores - 1) if spares_one else self._cores
 
     def _completed(self, snapshot: Snapshot) -> Snapshot:

@@ -12,7 +12,7 @@ from mlpgui.errors import Progress
 from mlpgui.training.snapshot import Snapshot
 from mlpgui.training.trainer import Trainer
 
-PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.02, 0.4
+PUBLISH_SECONDS, CROWDED_PUBLISH_SECONDS = 0.02, 0.25
 """When training has every core, each frame that is drawn holds it up."""
 PUBLISH_SHARE = 0.02
 """The most of its time that training spends on copying weights for the watcher."""

@@ -1,6 +1,6 @@
 import pytest
 
-from mlpgui.data.editing import TypedTable, draft_of, table_of, truth_table
+from mlpgui.data.editing import TypedTable, table_of, truth_table, typed_of
 from mlpgui.data.reading.reader import read_text
 from mlpgui.data.roles.assignment import assign_roles
 from mlpgui.errors import UserError
@@ -26,11 +26,11 @@ def test_edits_keep_the_grid_whole():
 def test_declared_labels_survive_an_edit():
     text = "@attribute n {2,1,NA}\n@attribute x real\n@attribute d date yyyy\n@data\n"
     original = read_text(text + "1,1.250,2001\nNA,?,?", "t").table
-    draft = draft_of(original).with_cells(0, 0, [["3"]])
+    draft = typed_of(original).with_cells(0, 0, [["3"]])
     table = table_of(draft, "t", original=original)
     assert table.columns[0].labels == ("2", "1", "NA", "3")
     assert [column.kind for column in table.columns] == ["nominal", "numeric", "date"]
-    assert draft_of(table) == draft
+    assert typed_of(table) == draft
 
 
 def test_a_draft_without_rows_is_an_empty_table():

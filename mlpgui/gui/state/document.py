@@ -92,6 +92,14 @@ class Document(QObject):
         return model.trained_on(data.reading) if model and data else model
 
     @property
+    def weights_on_screen(self) -> object:
+        """Equal for as long as the network on screen gives the same answers. None if untrained."""
+        if self.snapshot is None:
+            return self.design.start_model
+        # The test brings the intervals.
+        return self.snapshot.model, self.rewound, self.evaluation and self.evaluation.predictions
+
+    @property
     def model_to_save(self) -> Model | None:
         """Only a run's last weights have its settings and score to go with them."""
         run = self.run

@@ -15,7 +15,6 @@ from mlpgui.evaluation.evaluate import Evaluation
 from mlpgui.experiment.data import Data
 from mlpgui.experiment.row_answers import RowAnswers, held_out_columns, row_answers
 from mlpgui.gui.panels.copying import copy_cells
-from mlpgui.gui.panels.predict.answers import weights_on_screen
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.tables.headers import ColumnHeader, Heading
 from mlpgui.gui.views.tables.rows import Dress, RowTable
@@ -92,7 +91,7 @@ class AnswersBeside(RowTable):
             return
         last = len(model.network.layers) - 1
         layers = sorted(last if at < 0 else at for at in self._layers if at < last)
-        if (asked := (weights_on_screen(document), table, layers)) == self._asked:
+        if (asked := (document.weights_on_screen, table, layers)) == self._asked:
             if self._answers:
                 self._take(model, self._answers)
             return

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -13,6 +14,7 @@ from mlpgui.data.formulas import DerivedColumn
 from mlpgui.data.table import Table
 from mlpgui.experiment.data import Data
 from mlpgui.gui.kit.clipboard import copied_block
+from mlpgui.gui.kit.menus import pop_up
 from mlpgui.gui.kit.text import count, typed
 from mlpgui.gui.kit.widgets import Elided, describe, flat_button, row
 from mlpgui.gui.panels.copying import copy_cells
@@ -212,6 +214,9 @@ class TableEditor(QWidget):
             self._apply("Rename column", lambda data: with_name(data, at, field.text()), at)
 
     def _show_menu(self, place: QPoint) -> None:
+        pop_up(self._table, place, partial(self._fill_menu, place))
+
+    def _fill_menu(self, place: QPoint, menu: QMenu) -> None:
         table = self._table
         point = table.viewport().mapFromGlobal(place)
         at_row, at_column = table.rowAt(point.y()), table.columnAt(point.x())
@@ -220,8 +225,6 @@ class TableEditor(QWidget):
         elif point.x() < 0 <= at_row and not table.selectionModel().isRowSelected(at_row):
             table.selectRow(at_row)
         down, across = table.block
-        menu = QMenu(table)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         columns, corner = table.rows.columns, (down.start, across.start)
 
         def add(title: str, action: Callable[[], object], enabled: object = True) -> None:
@@ -261,7 +264,6 @@ class TableEditor(QWidget):
         if self._is_own:
             menu.addSeparator()
             self._steps.offer(menu, columns[max(0, at_column)].name)
-        menu.popup(place)
 
 
 def _with_point(text: str) -> str:

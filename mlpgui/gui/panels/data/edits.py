@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from mlpgui.data.editing import TypedTable, draft_of, table_of
+from mlpgui.data.editing import TypedTable, table_of, typed_of
 from mlpgui.data.formulas.columns import derived_columns, renamed_in_formulas
 from mlpgui.data.formulas.tokens import quoted, substituted
 from mlpgui.data.problem import Task
@@ -115,7 +115,7 @@ def with_name(data: Data, at: int, name: str) -> Data:
 def with_draft(data: Data, change: Callable[[TypedTable], TypedTable]) -> Data:
     """Only the columns that changed are read anew. Returns `data` itself if none did."""
     table = data.whole
-    before = draft_of(table)
+    before = typed_of(table)
     after = change(before)
     if after == before:
         return data

@@ -126,8 +126,8 @@ class SurfacePage(MapPage):
                 for own, (low, high) in zip(places.T, pinned.window, strict=True)
             ):
                 window = pinned.window
-            kept = next(plan.splits(problem)).train if plan and plan.keep_tested else None
-            rows = training_rows(problem, settings, kept).train
+            kept = plan.kept_split(problem) if plan else None
+            rows = training_rows(problem, settings, kept.train if kept else None).train
             surface = error_surface(problem, rows, model, settings, plane, window, progress)
             return surface, contour_pixels(surface.losses)
 

@@ -21,7 +21,7 @@ from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.diagram.editor import DiagramEditor
 from mlpgui.gui.views.diagram.excerpt import DOZEN
-from mlpgui.gui.views.diagram.scene import Overlay, Rows, UnitMaps
+from mlpgui.gui.views.diagram.scene import Overlay, SampleRows, UnitMaps
 from mlpgui.gui.views.diagram.unit_maps import MAP_CELLS, unit_maps, wants_maps
 from mlpgui.gui.views.diagram.view import ZOOM_STEP
 from mlpgui.network.model import Model
@@ -37,10 +37,12 @@ def editing_diagram(bench: Workbench, pane: Pane) -> DiagramEditor:
     return diagram
 
 
-def rows_for(bench: Workbench, model: Model) -> Rows:
+def rows_for(bench: Workbench, model: Model) -> SampleRows:
     """What a diagram of the model on screen measures its units on."""
     rows = bench.sample.rows(model)
-    return Rows(rows.features if rows else None, is_live(bench), bench.sample.pixel_row(model))
+    return SampleRows(
+        rows.features if rows else None, is_live(bench), bench.sample.pixel_row(model)
+    )
 
 
 def is_live(bench: Workbench) -> bool:

@@ -11,21 +11,11 @@ from mlpgui.evaluation.evaluate import Evaluation, evaluation_of
 from mlpgui.evaluation.explain.novelty import count_repeats
 from mlpgui.evaluation.plans import TestPlan
 from mlpgui.experiment.answers import Answered, answer_rows
-from mlpgui.gui.state.document import Document
 from mlpgui.network.intervals import USUAL_PERCENT
 from mlpgui.network.model import Model
 from mlpgui.pacing import part
 
 Read = Callable[[Model, Progress], Table]
-
-
-def weights_on_screen(document: Document) -> object:
-    """Equal for as long as the network on screen gives the same answers. None if untrained."""
-    snapshot = document.snapshot
-    if snapshot is None:
-        return document.design.start_model
-    # The test brings the intervals.
-    return snapshot.model, document.rewound, document.evaluation and document.evaluation.predictions
 
 
 def interval_words(model: Model) -> str:

@@ -25,7 +25,6 @@ from mlpgui.gui.kit.widgets import (
     row,
 )
 from mlpgui.gui.panels.pane import Pane
-from mlpgui.gui.panels.predict.answers import weights_on_screen
 from mlpgui.gui.panels.predict.rows import RowsPage
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.plots.bars import Bar, Bars
@@ -101,7 +100,7 @@ class ImportancePage(Pane):
         self._wait(words)
 
     def _refresh(self) -> None:
-        weights = weights_on_screen(self.document)
+        weights = self.document.weights_on_screen
         if self.bench.training.running or weights is None or (model := self.document.model) is None:
             self._rest("The inputs will be ranked when training pauses or ends.")
             return

@@ -37,7 +37,6 @@ from mlpgui.gui.panels.predict.answers import (
     Answers,
     Read,
     interval_words,
-    weights_on_screen,
     work_out,
 )
 from mlpgui.gui.panels.predict.table import AnswerTable
@@ -204,7 +203,7 @@ class RowsPage(Pane):
         abandoned: Callable[[str], object],
     ) -> None:
         model, data = self.document.model_to_save, self.document.design.data
-        weights = weights_on_screen(self.document)
+        weights = self.document.weights_on_screen
         if model is None or weights is None:
             abandoned("Train the network first.")
             return
@@ -220,7 +219,7 @@ class RowsPage(Pane):
         self.bench.tasks.start(key, "Predicting", work, done, abandoned)
 
     def _follow(self) -> None:
-        weights, is_training = weights_on_screen(self.document), self.bench.training.running
+        weights, is_training = self.document.weights_on_screen, self.bench.training.running
         if self._read is None or weights is None:
             return
         if weights != self._tried_for and not is_training:

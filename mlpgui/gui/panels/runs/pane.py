@@ -5,11 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTreeWidgetItem
 
 from mlpgui.experiment.naming import run_facts, usual_name
 from mlpgui.experiment.run import Run
 from mlpgui.gui.kit.clipboard import copy_lines
+from mlpgui.gui.kit.menus import pop_up
 from mlpgui.gui.kit.text import count
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import STRETCH, column, flat_button, label, placeholder, row
@@ -111,8 +112,10 @@ class RunsPane(Pane):
         )
 
     def _show_menu(self, position: QPoint) -> None:
-        menu, item = QMenu(self), self.tree.itemAt(position)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        fill = partial(self._fill_menu, self.tree.itemAt(position))
+        pop_up(self, self.tree.viewport().mapToGlobal(position), fill)
+
+    def _fill_menu(self, item: QTreeWidgetItem | None, menu: QMenu) -> None:
         runs = self._chosen() if item and item.isSelected() else self.tree.runs_under(item)
         if isinstance(item, RunItem):
             menu.addAction("Restore", partial(self._restore, [item.run]))
@@ -121,4 +124,3 @@ class RunsPane(Pane):
             title = "Delete" if len(runs) == 1 else f"Delete {len(runs):,} runs"
             menu.addAction(title, partial(self._delete, runs))
         menu.addAction("Copy the table", self.copy_table)
-        menu.popup(self.tree.viewport().mapToGlobal(position))

@@ -37,7 +37,7 @@ from mlpgui.gui.panels.saving import write_in_background
 from mlpgui.gui.panels.step_through.row import RowBar
 from mlpgui.gui.panels.step_through.sheet import worksheet_writer
 from mlpgui.gui.state.workbench import Workbench
-from mlpgui.gui.views.diagram.scene import Overlay, Rows
+from mlpgui.gui.views.diagram.scene import Overlay, SampleRows
 from mlpgui.gui.views.diagram.view import CLICK_SLACK, DiagramView
 from mlpgui.gui.views.plots.activation import ActivationCurve
 from mlpgui.network.edits import Unit
@@ -88,7 +88,7 @@ class StepThroughPane(Pane):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.step: OneStep | None = None
-        self._sample = Rows()
+        self._sample = SampleRows()
         self._stages: list[Stage] = []
         self._place, self._wanted = 0, ("", 0)
         self._chosen: Unit | None = None
@@ -221,7 +221,7 @@ class StepThroughPane(Pane):
         if self.bench.training.running:
             self.bench.training.start_or_pause()
 
-    def _take(self, sample: Rows, step: OneStep) -> None:
+    def _take(self, sample: SampleRows, step: OneStep) -> None:
         listed = stages(step)
         if listed != self._stages:
             self._place = 0

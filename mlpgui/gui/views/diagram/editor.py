@@ -14,7 +14,7 @@ from mlpgui.gui.kit.text import tip
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram.captions import layer_title
 from mlpgui.gui.views.diagram.layout import Camera
-from mlpgui.gui.views.diagram.scene import Overlay, Rows, UnitMaps
+from mlpgui.gui.views.diagram.scene import Overlay, SampleRows, UnitMaps
 from mlpgui.gui.views.diagram.view import CLICK_SLACK, DiagramView
 from mlpgui.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from mlpgui.network.edits import Connection, Part, Unit, connections_into, refusal
@@ -131,7 +131,7 @@ class DiagramEditor(DiagramView):
         model: Model | None,
         overlay: Overlay | None = None,
         maps: UnitMaps | None = None,
-        rows: Rows | None = None,
+        rows: SampleRows | None = None,
     ) -> None:
         earlier = self.model
         super().show_model(model, overlay, maps, rows)

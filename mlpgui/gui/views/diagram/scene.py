@@ -31,7 +31,7 @@ UnitMaps = Mapping[int, Mapping[int, QImage]]
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class SampleRows:
     """The encoded rows that the units' influence is measured on. `live` weights are on the move.
 
     With `pixels`, the inputs are drawn as that picture.

@@ -27,7 +27,7 @@ from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.views.diagram import captions, links, pixels, units
 from mlpgui.gui.views.diagram.excerpt import Excerpt
 from mlpgui.gui.views.diagram.layout import Camera, Layout
-from mlpgui.gui.views.diagram.scene import Marks, Overlay, Rows, UnitMaps
+from mlpgui.gui.views.diagram.scene import Marks, Overlay, SampleRows, UnitMaps
 from mlpgui.network.edits import Connection, Part, Unit, cut_off, exists, weight_position
 from mlpgui.network.model import Model, hidden_name
 
@@ -79,7 +79,7 @@ class DiagramView(QWidget):
         self.all_units = False
         self.class_dots = False
         """Whether each output's name has its class's colour beside it, as the key to a map."""
-        self._excerpt, self._rows = Excerpt(), Rows()
+        self._excerpt, self._rows = Excerpt(), SampleRows()
         self._cut_off: list[Flags] = []
         self._layout: tuple[object, Layout] | None = None
         self._backdrop: tuple[object, QPixmap] | None = None
@@ -94,9 +94,9 @@ class DiagramView(QWidget):
         model: Model | None,
         overlay: Overlay | None = None,
         maps: UnitMaps | None = None,
-        rows: Rows | None = None,
+        rows: SampleRows | None = None,
     ) -> None:
-        earlier, self.model, self._rows = self.model, model, rows or Rows()
+        earlier, self.model, self._rows = self.model, model, rows or SampleRows()
         can_copy = model is not None and model.network.length <= MOST_COPIED
         self.picture.numbers = partial(_weight_matrices, model) if model and can_copy else None
         if model:
