@@ -8,10 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QPoint, QUrl
+from PySide6.QtWidgets import QWidget
 
 from mlpgui.api.options import flag
 from mlpgui.cli import main
-from mlpgui.gui.shell.manual import PAGES
+from mlpgui.gui.shell.manual import PAGES, Manual
 from mlpgui.training.settings.catalogue import CATALOGUE
 from tests.problems import sample_path
 
@@ -69,7 +71,7 @@ def test_links_and_pictures_exist():
 
 def test_the_window_and_the_readme_list_every_page():
     assert sorted(PAGES) == sorted(path.stem for path in ROOT.glob("docs/*.md"))
-    assert [page for page in PAGES if f"docs/{page}.md" not in TEXTS[ROOT / "README.md"]] == []
+    assert re.findall(r"\| \[.*?\]\(docs/(.*?)\.md\)", TEXTS[ROOT / "README.md"]) == list(PAGES)
 
 
 def test_every_setting_is_described():
@@ -88,3 +90,10 @@ def test_the_manual_and_the_commands_have_the_same_flags(capsys):
 
     own = flags(capsys.readouterr().out) | {"version"}
     assert flags("\n".join(re.sub(r".*pip install.*", "", text) for text in TEXTS.values())) == own
+
+
+def test_a_link_in_the_window_leads_to_its_heading(qtbot):
+    qtbot.addWidget(parent := QWidget())
+    (manual := Manual(parent)).show()
+    manual.page.anchorClicked.emit(QUrl("exports.md#exporting"))
+    assert manual.page.cursorForPosition(QPoint(30, 10)).block().text() == "Exporting"

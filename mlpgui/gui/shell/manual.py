@@ -1,5 +1,6 @@
 """The offline manual and the About box."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QUrl
@@ -9,6 +10,7 @@ from PySide6.QtGui import (
     QImage,
     QKeySequence,
     QShortcut,
+    QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextImageFormat,
@@ -29,26 +31,26 @@ from mlpgui.gui.kit.widgets import column, describe, label, row, say
 
 PAGES = (
     "first-network",
+    "installing",
+    "lessons",
+    "coming-from-weka",
+    "coming-from-matlab",
     "data-files",
     "preparing",
     "formulas",
     "designing",
-    "settings",
     "evaluation",
-    "comparing",
     "search-and-advice",
-    "forecasting",
-    "lessons",
-    "coming-from-weka",
-    "coming-from-matlab",
+    "comparing",
     "what-if",
     "decisions",
+    "forecasting",
     "exports",
-    "model-file",
     "projects",
-    "installing",
+    "settings",
     "command-line",
     "python",
+    "model-file",
     "performance",
     "architecture",
 )
@@ -139,8 +141,10 @@ class Manual(QDialog):
         names = [page.name for page in self._pages]
         if not link.isRelative():
             QDesktopServices.openUrl(link)
-        elif link.fileName() in names:
+            return
+        if link.fileName() in names:
             self.contents.setCurrentRow(names.index(link.fileName()))
+        self.page.scrollToAnchor(link.fragment())
 
 
 def show_about(window: QWidget) -> None:
@@ -177,6 +181,13 @@ def _tidy(document: QTextDocument, pixel_ratio: float) -> None:
         if spacing.headingLevel() > 1:
             spacing.setTopMargin(16)
             cursor.setBlockFormat(spacing)
+            anchor = QTextCharFormat()
+            anchor.setAnchor(True)
+            # As GitHub names it.
+            anchor.setAnchorNames([re.sub(r"[^\w -]", "", block.text()).replace(" ", "-").lower()])
+            cursor.movePosition(QTextCursor.MoveOperation.Right, QTextCursor.MoveMode.KeepAnchor)
+            cursor.mergeCharFormat(anchor)
+            cursor.clearSelection()
         for run in block.textFormats():
             if run.format.isImageFormat():
                 picture: QTextImageFormat = run.format.toImageFormat()

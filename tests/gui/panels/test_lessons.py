@@ -94,7 +94,7 @@ def test_the_hand_worked_step_opens_in_step_through(app):
     app.submenu("lessons", "One step by hand")
     assert app.window.upper_tabs.current.key == "step_through"
     pane = app.window.upper_tabs.pane("step_through")
-    press(app, "The blame")
+    press(app, "The errors")
     assert [pane.diagram.overlay.values[at].tolist() for at in (2, 1)] == [[-1, -2], [1, -2]]
     press(app, "The changes")
     assert pane.stage.currentText() == "9. Hidden layer: new weights"
