@@ -25,7 +25,7 @@ State = Literal["waiting", "racing", "tested", "dropped", "diverged", "untried"]
 
 FOLDS, MOST_REPEATS = 5, 4
 FIRST_TEST_ROWS, ENOUGH_TEST_ROWS = 500, 20_000
-FIRST_ROUND_SHARE = 0.55
+FIRST_ROUND_SHARE = 0.45
 FEWEST_KEPT, SMALL_KEPT = 3, 2
 DOUBT, DOUBT_ROWS = 0.5, 100
 """A challenger must win by this many standard errors, plus one on so many rows, or more on fewer."""

@@ -54,6 +54,7 @@ VARIATIONS = (
     Variation(rate=0.3),
     Variation(input_noise=0.25),
     Variation(epochs=3),
+    Variation(lasso=0.3),
     Variation(weight_decay=0.3, dropout=0, input_noise=0.0),
     Variation(activation="silu", depth=1, input_noise=0.5),
     Variation(activation="silu", depth=3, width=1.5, weight_decay=0.25, input_noise=0.0),
