@@ -179,6 +179,7 @@ def test_predictions_are_saved_as_a_workbook_and_ask_what_they_replace(app, tmp_
     save_as(app, tmp_path / "work")
     app.open(tmp_path / "work.mlpgui")
     app.tab("results")
+    app.settle()
     asked = app.answer_question(Button.No, then=lambda: app.answer_file_dialog(tmp_path / "a.xlsx"))
     app.answer_file_dialog(data)
     app.click("Save predictions…")
