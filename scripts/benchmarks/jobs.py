@@ -187,6 +187,16 @@ def auto(case):
     case.keep("trained")
 
 
+@job("A search of 3 s, and training the winner")
+def search(case):
+    case.command("search", case.table, "--seconds", 3)
+    app = case.show("opened")
+    app.click("Find a network…")
+    app.choose("Time", "3 s")
+    with case.in_the_window():
+        press(app, "Search", "Use the best")
+
+
 @job("8 units for 20 epochs")
 def small(case):
     case.train(**SMALL)
@@ -291,6 +301,14 @@ def reasons(case):
     app = try_a_row(case)
     with case.in_the_window():
         app.click("Why this answer?")
+
+
+@job("The importance of each input")
+def importance(case):
+    app = case.show("trained")
+    app.tab("predict")
+    with case.in_the_window():
+        app.click("Importance")
 
 
 @job("The best inputs")
