@@ -253,6 +253,7 @@ def sweep(case):
     app = case.show_small()
     with case.in_the_window():
         app.tab("compare")
+        app.click("Sweep")
         app.choose("First setting", "Learning rate")
         app.type("First values", rates)
     assert len(app.document.runs) == 4
