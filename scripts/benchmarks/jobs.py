@@ -356,7 +356,7 @@ def saving(case):
 @job("A week's forecast of an hourly series")
 def forecast(case):
     case.command("forecast", case.series, "--steps", 168)
-    app = case.app
+    app = case.show("opened")
     with case.in_the_window():
         app.window.opener.open(case.series)
         app.settle()

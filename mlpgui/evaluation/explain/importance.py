@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mlpgui.cores import usable_cores
 from mlpgui.data.roles.one_hot import target_columns
 from mlpgui.data.table import Floats, Integers, Table
 from mlpgui.errors import Progress, UserError, unwatched
@@ -71,7 +72,7 @@ def rank_on_folds(
     problem, started = recipe.problem, time.monotonic()
     for done, split in enumerate(test_plan.splits(problem)):
         report = part(progress, 0.8 * done / test_plan.fits, 0.8 * (done + 1) / test_plan.fits)
-        model, fit = fit_fold(recipe, split, report)
+        model, fit = fit_fold(recipe, split, report, cores=usable_cores())
         fits.append((model, fit.predictions.rows))
         tested = sum(len(rows) for _, rows in fits)
         if tested >= MOST_ROWS or (tested > 1 and time.monotonic() - started > seconds):
