@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from mlpgui.gui.kit.theme import theme
+from mlpgui.gui.state.tasks import WRITING
 from mlpgui.gui.views.diagram.editor import DiagramEditor
 from mlpgui.network.edits import Unit
 from mlpgui.training.settings.presets import PRESETS
@@ -351,7 +352,7 @@ class Monkey:
             (app.bench.tasks, task.key)
             for app in filter(None, (self._first, self._second))
             for task in app.bench.tasks.active
-            if task.key == "save" or task.key.startswith("write-")
+            if task.key == "save" or task.key.startswith(WRITING)
         ]:
             tasks, key = writing[0]
             tasks.finish(key)

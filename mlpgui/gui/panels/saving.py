@@ -10,13 +10,14 @@ from mlpgui.data.table import Table
 from mlpgui.errors import Progress
 from mlpgui.export.answers import KINDS, SEPARATORS, objection_to_answers, save_answers
 from mlpgui.gui.kit.dialogs import choose_destination
+from mlpgui.gui.state.tasks import writing
 from mlpgui.gui.state.workbench import Workbench
 
 
 def write_in_background(bench: Workbench, path: Path, work: Callable[[Progress], None]) -> None:
     """Closing the window waits for it."""
     bench.tasks.start(
-        f"write-{path}", f"Saving {path.name}", work, lambda _: bench.tell(f"Saved {path}.")
+        writing(path), f"Saving {path.name}", work, lambda _: bench.tell(f"Saved {path}.")
     )
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,6 +12,12 @@ from mlpgui.errors import Cancelled, Progress, UserError, unwatched
 Result = TypeVar("Result")
 POLL_MILLISECONDS = 15
 LONGEST_HOLD_SECONDS = 0.3
+WRITING = "write-"
+
+
+def writing(path: Path) -> str:
+    """The key of the task, or of each task in a chain, that makes this file."""
+    return f"{WRITING}{path}"
 
 
 def after_painting(owner: QObject, action: Callable[[], object]) -> None:
@@ -138,6 +145,12 @@ class Tasks(QObject):
             self._poll()
 
     def close(self) -> None:
+        """Files that the user asked for are written to the end."""
+        while active := self.active:
+            for task in active:
+                task.cancelled = not task.key.startswith(WRITING)
+            for task in self.active:
+                self.finish(task.key)
         self._closed = True
         self._timer.stop()
         for task in self._tasks:

@@ -131,11 +131,7 @@ class Workbench(QObject):
             self.report(error)
 
     def close(self) -> None:
-        """Files that the user asked for are written to the end."""
         self.training.close()
-        for task in self.tasks.active:
-            if task.key.startswith("write-"):
-                task.join()
         self.tasks.close()
         self.warm_up.close()
 

@@ -20,11 +20,12 @@ from mlpgui.gui.kit.text import without_shortcuts
 from mlpgui.gui.kit.widgets import STRETCH, button, column, holding, label, row, scrolling
 from mlpgui.gui.panels.saving import write_in_background
 from mlpgui.gui.state.document import Document
+from mlpgui.gui.state.tasks import writing
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.report.drawing import draw_figures
 from mlpgui.gui.views.report.writing import write_report
 
-TASK = "report", "Making the report"
+TITLE = "Making the report"
 DETAILS = {
     "Data": "Data, and how it was read",
     "Network": "Network and diagram",
@@ -87,7 +88,7 @@ class ReportDialog(QDialog):
         project = bench.document.path.name if bench.document.path else f"{stem}.mlpgui"
         subject = Subject(self._run, self._others, sweeps, self._measure, project)
         work = partial(compose, subject, ticked)
-        bench.tasks.start(*TASK, work, partial(_draw_and_write, bench, path, {}))
+        bench.tasks.start(writing(path), TITLE, work, partial(_draw_and_write, bench, path, {}))
         self.accept()
 
 
@@ -97,7 +98,7 @@ def _draw_and_write(
     """Only the window's thread may draw, so it gets a turn after each figure, and can cancel."""
     if left := [block for block in blocks if isinstance(block, Figure) and block not in drawn]:
         go_on = partial(_draw_and_write, bench, path, drawn | draw_figures(left[:1]))
-        bench.tasks.start(*TASK, lambda _: blocks, go_on)
+        bench.tasks.start(writing(path), TITLE, lambda _: blocks, go_on)
     else:
         write_in_background(bench, path, partial(write_report, blocks, drawn, path))
 

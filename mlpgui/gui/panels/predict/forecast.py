@@ -36,6 +36,7 @@ from mlpgui.gui.kit.widgets import (
 )
 from mlpgui.gui.panels.pane import Pane
 from mlpgui.gui.panels.saving import ask_and_save_answers
+from mlpgui.gui.state.tasks import writing
 from mlpgui.gui.state.workbench import Workbench
 from mlpgui.gui.views.plots.forecast import ForecastPlot
 from mlpgui.network.hidden_text import AUTO
@@ -215,7 +216,7 @@ class ForecastPage(Pane):
             self, "Export the forecaster", stem, kinds, objection=objection
         ):
             self.bench.tasks.start(
-                f"write-{path}",
+                writing(path),
                 f"Exporting {path.name}",
                 partial(export, portable_model(made), path, force=True),
                 lambda _: self.bench.tell(f"Exported {path.name}. {how_to_use(made)}"),

@@ -11,6 +11,7 @@ from mlpgui.export.formats import FORMATS, Format, export, format_of, objection_
 from mlpgui.gui.kit.dialogs import choose_destination
 from mlpgui.gui.kit.theme import theme
 from mlpgui.gui.kit.widgets import STRETCH, button, column, describe, holding, label, row, say
+from mlpgui.gui.state.tasks import writing
 from mlpgui.gui.state.workbench import Offer, Workbench
 
 READABLE_WEIGHTS = 500
@@ -115,7 +116,7 @@ class ExportDialog(QDialog):
         if epoch is not None:
             words += f" It has the weights of epoch {epoch:,}."
         bench.tasks.start(
-            f"write-{path}",
+            writing(path),
             f"Exporting {path.name}",
             partial(export, model, path, force=True),
             lambda _: bench.tell(words, *offers),
