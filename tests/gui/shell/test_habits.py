@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from mlpgui.gui.shell.welcome import WelcomePane
+from mlpgui.gui.state.tasks import writing
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -155,9 +156,21 @@ def test_closing_lets_a_file_be_written_to_the_end(app, tmp_path):
         progress(0.5)
         (tmp_path / "late").touch()
 
-    app.bench.tasks.start("write-late", "Saving", write, print)
+    app.bench.tasks.start(writing(tmp_path / "late"), "Saving", write, print)
     app.window.shut_down(keep_recovery=False)
     assert (tmp_path / "late").exists()
+
+
+def test_reports_that_are_still_being_drawn_outlast_each_other_and_the_window(app, tmp_path):
+    app.sample()
+    app.train()
+    for name in ("first.html", "second.pdf"):
+        app.command("report")
+        app.answer_file_dialog(tmp_path / name)
+        app.click("Save report…")
+    app.window.shut_down(keep_recovery=False)
+    assert "Training took" in (tmp_path / "first.html").read_text(encoding="utf-8")
+    assert (tmp_path / "second.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_empty_window_offers_recent_files(app, tmp_path):
