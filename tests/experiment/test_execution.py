@@ -133,7 +133,7 @@ def test_the_fold_waits_while_a_wide_network_needs_every_core(monkeypatch):
     for module in ("experiment.execution", "training.runner"):
         monkeypatch.setattr(f"mlpgui.{module}.usable_cores", lambda: 2)
     plan = TestPlan("split", percent=80)
-    run = run_of(blobs(), plan=plan, hidden="300,300", batch_size=64, epochs=10**6)
+    run = run_of(blobs(), plan=plan, hidden="400,400", batch_size=64, epochs=10**6)
     with watched(run) as execution:
         wait(lambda: execution.snapshot and execution.snapshot.state.epoch > 20)
         held_back = execution.curve is None
