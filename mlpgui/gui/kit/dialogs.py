@@ -57,20 +57,29 @@ def choose_destination(
             return path
 
 
-def question(
-    parent: QWidget, title: str, text: str, buttons: Button, default: Button
-) -> QMessageBox:
-    """A box whose text stays text, whatever a file is called."""
+def ask(
+    parent: QWidget,
+    title: str,
+    text: str,
+    buttons: Button,
+    default: Button,
+    labels: Mapping[Button, str] | None = None,
+) -> Button:
+    """The button that was pressed. The text stays text, whatever a file is called."""
     box = QMessageBox(QMessageBox.Icon.Warning, title, text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(default)
-    box.finished.connect(box.deleteLater)
-    return box
+    for button, label in (labels or {}).items():
+        box.button(button).setText(label)
+    answer = Button(box.exec())
+    # Not when it has finished: Windows may then delete it before `exec` returns, with its answer.
+    box.deleteLater()
+    return answer
 
 
 def _may_replace(parent: QWidget, title: str, path: Path, objection: str) -> bool:
     text = f"{objection or f'{path.name} already exists.'} Replace it?"
-    return question(parent, title, text, Button.Yes | Button.No, Button.No).exec() == Button.Yes
+    return ask(parent, title, text, Button.Yes | Button.No, Button.No) == Button.Yes
 
 
 def _dialog(parent: QWidget, title: str, filters: str) -> QFileDialog:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from mlpgui.errors import Progress, UserError
 from mlpgui.experiment.run import Project
-from mlpgui.gui.kit.dialogs import Button, choose_destination, question
+from mlpgui.gui.kit.dialogs import Button, ask, choose_destination
 from mlpgui.gui.shell.banner import Banner
 from mlpgui.gui.shell.files.opening import Opener
 from mlpgui.gui.shell.files.recovery import RecoveryFile, orphan
@@ -65,10 +65,9 @@ class Saver(QObject):
             self._save(path)
         else:
             buttons = Button.Save | Button.Yes | Button.Cancel
-            box = question(self._window, "Save project", objection, buttons, Button.Save)
-            box.button(Button.Save).setText("Save under another name…")
-            box.button(Button.Yes).setText("Replace it")
-            if (answer := box.exec()) == Button.Save:
+            labels = {Button.Save: "Save under another name…", Button.Yes: "Replace it"}
+            answer = ask(self._window, "Save project", objection, buttons, Button.Save, labels)
+            if answer == Button.Save:
                 self.save_as()
             elif answer == Button.Yes:
                 self._save(path)
@@ -97,7 +96,7 @@ class Saver(QObject):
             return True
         text = "Save the project? Its runs and changes are lost otherwise."
         buttons = Button.Save | Button.Discard | Button.Cancel
-        answer = question(self._window, "Unsaved work", text, buttons, Button.Save).exec()
+        answer = ask(self._window, "Unsaved work", text, buttons, Button.Save)
         if answer != Button.Save:
             return answer == Button.Discard
         earlier = self._document.saves
