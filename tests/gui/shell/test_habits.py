@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
@@ -239,3 +239,17 @@ def test_renaming_a_run_twice_keeps_one_field(trained):
     for _ in range(2):
         trained.context_menu(tree.viewport(), tree.visualItemRect(item).center(), "Rename")
     assert len([field for field in tree.findChildren(QLineEdit) if field.isVisible()]) == 1
+
+
+def test_sorting_the_runs_ends_a_rename_that_has_lost_the_focus(trained):
+    trained.type("Hidden layers", "3", enter=False)
+    trained.train()
+    tree = trained.window.side.runs.tree
+    tree.rename(tree.topLevelItem(0))
+    (field,) = tree.findChildren(QLineEdit)
+    # As when a menu takes the focus, which does not end the editing.
+    field.removeEventFilter(tree.itemDelegateForColumn(1))
+    tree.setFocus()
+    QTest.mouseClick(tree.header().viewport(), Qt.MouseButton.LeftButton, pos=QPoint(5, 5))
+    assert not [field for field in tree.findChildren(QLineEdit) if field.isVisible()]
+    assert tree.topLevelItem(0).run is trained.document.runs[1]

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
+    QLineEdit,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
@@ -243,9 +244,10 @@ class RunTree(QTreeWidget):
         return [(groups(run), run.id) for _, run in ordered]
 
     def _rebuild(self, paths: list[tuple[Groups, int]]) -> None:
-        if self.state() == QAbstractItemView.State.EditingState:
-            # Qt would try to commit a name to a row that it has already taken out.
-            self.closeEditor(self.focusWidget(), QStyledItemDelegate.EndEditHint.NoHint)
+        for field in self.viewport().findChildren(QLineEdit):
+            if not field.isHidden():
+                # Qt would try to commit a name to a row that it has already taken out.
+                self.closeEditor(field, QStyledItemDelegate.EndEditHint.NoHint)
         chosen, current = self.selectedItems(), self.currentItem()
         opened = {path: group.isExpanded() for path, group in self._groups.items()}
         for holder in (*reversed(self._groups.values()), self.invisibleRootItem()):

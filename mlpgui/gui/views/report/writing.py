@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from mlpgui.errors import Progress, unwatched
@@ -56,8 +56,11 @@ def _pdf(title: str, parts: Sequence[Piece], progress: Progress) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
     left, room = (writer.width() - WIDTH) / 2, writer.height() - 2 * MARGIN
+    # Laying out a long text starts a timer, which needs an event loop on this thread.
+    events = QEventLoop()
     documents = [_laid_out(part.html) for part in parts]
     heights = [document.size().height() for document in documents]
+    events.processEvents()
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         page, used = 1, 0.0
