@@ -33,7 +33,8 @@ def covers(kept, made):
 def hand_work(design):
     """What only this design holds."""
     data = design.data
-    typed = data.table if data and not data.path and not data.generator else None
+    # The whole table, since each design makes its own copy of the rows that a filter keeps.
+    typed = data.whole if data and not data.path and not data.generator else None
     return [part for part in (typed, design.wiring, design.start_model) if part is not None]
 
 
